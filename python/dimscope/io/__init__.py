@@ -1,0 +1,1 @@
+"""Reading points from files, and writing results to them."""
