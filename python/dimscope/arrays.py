@@ -59,7 +59,7 @@ def as_matrix(data: Any) -> Matrix:
     if _is_instance(data, "pandas", "DataFrame"):
         return _from_pandas(data)
     if _is_instance(data, "polars", "DataFrame"):
-        return from_columns({c.name: _typed(c.name, _polars_column(c), data.columns) for c in data})
+        return from_columns({c.name: typed_column(c.name, _polars_column(c), data.columns) for c in data})
     if _is_instance(data, "torch", "Tensor"):
         data = _from_torch(data)
     elif "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
@@ -93,8 +93,7 @@ def align_columns(matrix: Matrix, reference: Matrix) -> Matrix:
 
 def from_columns(table: Mapping[str, Array], selection: Selection | None = None) -> Matrix:
     """The coordinates of a table, side by side. A 2-D entry is a column of vectors."""
-    chosen, notes = choose_coordinates(table, selection or Selection())
-    return _assemble(table, chosen, notes)
+    return assemble(table, *choose_coordinates(table, selection or Selection()))
 
 
 def storage_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -179,7 +178,9 @@ def _from_pandas(frame: Any) -> Matrix:
         if chosen == names:
             return Matrix(_from_array(block), names, frame.index, notes)
     series = (column for _, column in frame.items())
-    table = {name: _typed(name, _pandas_column(c), names) for name, c in zip(names, series, strict=True)}
+    table = {
+        name: typed_column(name, _pandas_column(c), names) for name, c in zip(names, series, strict=True)
+    }
     return replace(from_columns(table), index=frame.index)
 
 
@@ -201,7 +202,7 @@ def _polars_column(series: Any) -> Array:
     return np.asarray(series.to_numpy(), dtype=str if is_category else None)
 
 
-def _typed(name: str, values: Array, names: Sequence[str]) -> Array:
+def typed_column(name: str, values: Array, names: Sequence[str]) -> Array:
     """A column of Python objects as vectors or numbers, where that is what most of them are."""
     if values.dtype.kind == "c":
         raise InputError(f"column {name!r} is complex; give the real and imaginary parts as separate columns")
@@ -209,7 +210,7 @@ def _typed(name: str, values: Array, names: Sequence[str]) -> Array:
         return values
     first = next((value for value in values if value is not None), None)
     if isinstance(first, list | tuple | np.ndarray):
-        return as_vectors(name, values)
+        return _vectors(name, values)
     if named_like_id(name) or named_like_label(name, names):
         return values
     sample = [_number(value) for value in values[:: 1 + len(values) // 1000] if value not in (None, "")]
@@ -232,7 +233,7 @@ def _number(value: Any) -> float | None:
         return None
 
 
-def as_vectors(name: str, cells: Array) -> Array:
+def _vectors(name: str, cells: Array) -> Array:
     """A column of lists as a 2-D array, if they hold numbers and most have one length; else as it is."""
     lengths = np.array([0 if cell is None else np.size(cell) for cell in cells])
     usual = int(np.bincount(lengths).argmax())
@@ -248,7 +249,8 @@ def as_vectors(name: str, cells: Array) -> Array:
     return vectors if is_numeric(vectors) else vectors.astype(np.float64)
 
 
-def _assemble(table: Mapping[str, Array], chosen: list[str], notes: list[str]) -> Matrix:
+def assemble(table: Mapping[str, Array], chosen: list[str], notes: list[str]) -> Matrix:
+    """The `chosen` columns side by side, with the others carried along."""
     parts = [table[name] for name in chosen]
     used = set(chosen)
     carried = {name: values for name, values in table.items() if name not in used and values.ndim == 1}

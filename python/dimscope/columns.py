@@ -16,6 +16,8 @@ Array = NDArray[Any]
 
 _ID_NAMES = {"index", "idx", "key", "row", "rownum", "row number", "row num", "no", "nr", "level 0"}
 _LABEL_WORDS = {"label", "labels", "class", "target", "category", "cluster", "outlier", "anomaly"}
+_DATE_WORDS = {"date", "datetime", "timestamp"}
+_CLOCK_WORDS = {"t", "time", "step", "timestep", "frame"}
 # Fewer rows than this could be consecutive whole numbers by chance.
 _FEWEST_COUNTED_ROWS = 10
 
@@ -73,7 +75,7 @@ def _words(name: str) -> list[str]:
 
 def named_like_id(name: str) -> bool:
     words = _words(name)
-    return not words or "id" in (words[0], words[-1]) or " ".join(words) in _ID_NAMES or _unnamed(name)
+    return "id" in words[:1] + words[-1:] or " ".join(words) in _ID_NAMES or name == "#" or _unnamed(name)
 
 
 def _unnamed(name: str) -> bool:
@@ -88,7 +90,7 @@ def named_like_label(name: str, names: Iterable[str]) -> bool:
     return bool(words) and words[-1] in _LABEL_WORDS
 
 
-def _whole(values: Array) -> bool:
+def is_whole(values: Array) -> bool:
     if values.dtype.kind != "f":
         return True
     # The first rows settle nearly every column of measurements.
@@ -98,25 +100,38 @@ def _whole(values: Array) -> bool:
 def _counts_rows(values: Array) -> bool:
     """Whether the values are consecutive whole numbers, in any order."""
     n = len(values)
-    if n < _FEWEST_COUNTED_ROWS or len(np.unique(values[:64])) < min(n, 64) or not _whole(values):
+    if n < _FEWEST_COUNTED_ROWS or len(set(values[:64].tolist())) < min(n, 64) or not is_whole(values):
         return False
     return float(values.max()) - float(values.min()) == n - 1 and len(np.unique(values)) == n
 
 
+def _is_clock(name: str, values: Array) -> bool:
+    """A date stored as a number, or the evenly spaced time of a trajectory."""
+    words = _words(name) or [""]
+    if words[-1] in _DATE_WORDS:
+        return True
+    if words[0] not in _CLOCK_WORDS or len(values) < _FEWEST_COUNTED_ROWS:
+        return False
+    steps = np.diff(np.sort(values.astype(np.float64)))
+    return bool(steps.min() > 0.9 * steps.max())
+
+
 def _role(name: str, values: Array, names: Sequence[str]) -> str | None:
     """Why a column is not a coordinate, or None if it is one."""
+    if values.dtype.kind in "mM":
+        return "times"
     if not is_numeric(values):
-        return "dates" if values.dtype.kind in "mM" else "text"
+        return "ids" if named_like_id(name) else "labels" if named_like_label(name, names) else "text"
     if _unnamed(name) and name == names[0]:
         return "row numbers"
     on_an_axis = name.lower() == "x" and any(other.lower() == "y" for other in names)
     if not on_an_axis and _counts_rows(values):
         return "row numbers"
-    if named_like_id(name) and _whole(values):
+    if named_like_id(name) and is_whole(values):
         return "ids"
-    if named_like_label(name, names) and (name.lower() in ("label", "target") or _whole(values)):
+    if named_like_label(name, names) and (name.lower() in ("label", "target") or is_whole(values)):
         return "labels"
-    return None
+    return "times" if _is_clock(name, values) else None
 
 
 def choose_coordinates(table: Mapping[str, Array], selection: Selection) -> tuple[list[str], list[str]]:

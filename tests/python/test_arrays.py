@@ -100,7 +100,7 @@ def test_refusals_name_the_cause(data, cause):
         ("y", np.arange(40) % 2, "labels"),
         ("target", np.linspace(0, 1, 40), "labels"),
         ("city", ["Oslo"] * 40, "text"),
-        ("when", np.arange(40).astype("datetime64[ms]"), "dates"),
+        ("when", np.arange(40).astype("datetime64[ms]"), "times"),
     ],
 )
 def test_columns_that_are_not_coordinates(frame, name, values, role):

@@ -1,0 +1,70 @@
+"""Files that hold one array: NPY, and the fvecs family."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import IO, Any
+
+import numpy as np
+
+from dimscope.arrays import Matrix, as_matrix, from_columns
+from dimscope.columns import Array, Selection
+from dimscope.errors import InputError
+from dimscope.io.source import ReadOptions, Source
+
+_VECS_TYPES = {".fvecs": "<f4", ".ivecs": "<i4", ".bvecs": "u1"}
+
+
+def read_npy(source: Source, options: ReadOptions) -> Matrix:
+    with source.path.open("rb") as stream:
+        shape, dtype = npy_header(stream, source.path.stat().st_size)
+    if dtype.hasobject:
+        raise InputError("it holds pickled objects, which are never loaded; save an array of numbers")
+    array = np.load(source.path, mmap_mode="r" if math.prod(shape) else None, allow_pickle=False)
+    return select(array, options.selection)
+
+
+def npy_header(stream: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    """The shape and type of an NPY stream of `size` bytes, checked against that size."""
+    npy = np.lib.format
+    read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
+    shape, _, dtype = read_header(stream)
+    claimed, present = math.prod(shape) * dtype.itemsize, size - stream.tell()
+    if claimed > present and not dtype.hasobject:
+        raise InputError(
+            f"it is cut short or damaged: its header claims shape {shape}, or {claimed:,} bytes, "
+            f"but {present:,} follow"
+        )
+    return shape, dtype
+
+
+def read_vecs(source: Source, options: ReadOptions) -> Matrix:
+    """Each row is its length, as a 32-bit integer, and then its values."""
+    element = np.dtype(_VECS_TYPES[source.path.suffix.lower()])
+    raw = np.memmap(source.path, np.uint8, "r")
+    width = int.from_bytes(raw[:4].tobytes(), "little", signed=True)
+    row_bytes = 4 + width * element.itemsize
+    if width <= 0 or len(raw) % row_bytes:
+        raise InputError(
+            f"it is cut short or damaged: {len(raw):,} bytes are not whole rows of {width:,} values"
+        )
+    rows = raw.reshape(-1, row_bytes)
+    odd = np.flatnonzero(rows[:, :4].view("<i4") != width)
+    if len(odd):
+        raise InputError(f"row {odd[0]} does not have the {width} values of the first row")
+    return select(rows[:, 4:].view(element), options.selection)
+
+
+def select(array: Any, selection: Selection, beside: dict[str, Array] | None = None) -> Matrix:
+    """The chosen columns of an array, which go by their positions; `beside` are labels stored next to it."""
+    beside = beside or {}
+    fields = array.dtype.names
+    if fields and array.ndim == 1:
+        return from_columns({name: array[name] for name in fields}, selection)
+    matrix = as_matrix(array)
+    if selection.columns is None and set(selection.exclude) <= set(beside):
+        return replace(matrix, carried=beside)
+    table = {str(position): column for position, column in enumerate(matrix.values.T)}
+    chosen = list(table) if selection.columns is None else selection.columns
+    return from_columns({**beside, **table}, Selection(chosen, selection.exclude))

@@ -1,0 +1,129 @@
+"""Numbers as people write them in the cells of a table."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimscope.columns import Array
+
+Cell = str | float
+"""Text, or a number that a workbook stored as one."""
+
+_MISSING = {"", "-", "--", "–", "—", "?", ".", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing"}
+_TRUTH = {"true": 1.0, "false": 0.0}
+_WRITTEN = re.compile(
+    r"(?P<open>\()?(?P<sign>[-+]?)(?P<currency>[$€£¥₹]?)\s?(?P<inner_sign>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?\.?)(?P<exponent>[eEdD][-+]?\d+)?(?P<late_sign>-?)"
+    r"(?P<unit>\s?(?:[%‰$€£¥₹]|°?[^\W\d_]{1,4}(?:/[^\W\d_]{1,3})?|°))?(?(open)\))"
+)
+_DIGITS = {
+    mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}})([{mark}]\d*)?")
+    for mark, group in (".,", ",.")
+}
+
+
+def is_blank(cell: Cell) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def is_missing(cell: Cell) -> bool:
+    """A blank, a word for "no value", or a spreadsheet error such as #DIV/0!."""
+    if not isinstance(cell, str):
+        return False
+    text = cell.strip().lower()
+    return text in _MISSING or re.fullmatch(r"#(n/a|[a-z/0]+[!?])", text) is not None
+
+
+def as_text(cell: Cell) -> str:
+    return cell.strip() if isinstance(cell, str) else repr(cell).removesuffix(".0")
+
+
+def _split(text: str) -> re.Match[str] | None:
+    return _WRITTEN.fullmatch(text.strip().replace("−", "-"))
+
+
+def _unit(match: re.Match[str]) -> str:
+    return match["currency"] + (match["unit"] or "")
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """How one column writes its numbers."""
+
+    decimal: str = "."
+    unit: str = ""
+
+    def parse(self, cell: Cell) -> float:
+        """The cell's value, or NaN if it is not a number in this format."""
+        if not isinstance(cell, str):
+            return cell
+        match = _split(cell)
+        if not match:
+            return _TRUTH.get(cell.strip().lower(), math.nan)
+        if _unit(match).strip() not in ("", self.unit) or not _DIGITS[self.decimal].fullmatch(
+            match["digits"]
+        ):
+            return math.nan
+        digits = re.sub(rf"[^\d{self.decimal}]", "", match["digits"]).replace(",", ".")
+        value = float(f"{digits}e{(match['exponent'] or 'e0')[1:]}")
+        negative = match["open"] or "-" in match["sign"] + match["inner_sign"] + match["late_sign"]
+        return -value if negative else value
+
+    def parse_all(self, cells: Sequence[Cell]) -> Array:
+        if self.decimal == ".":
+            try:
+                if "_" not in "".join(map(str, cells[:100])):  # Python would read the code 12_3 as 123.
+                    return np.array(cells, np.float64)
+            except ValueError:
+                pass
+        return np.array([self.parse(cell) for cell in cells], np.float64)
+
+
+def is_number(cell: Cell) -> bool:
+    """Whether the cell is a number, without a unit of letters, under either decimal mark."""
+    if not isinstance(cell, str):
+        return True
+    match = _split(cell)
+    if not match:
+        return cell.strip().lower() in _TRUTH
+    return not re.search(r"[^\W\d]", _unit(match)) and bool(_possible_marks(match["digits"]))
+
+
+def _possible_marks(digits: str) -> str:
+    return "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a sample of a column's cells shows."""
+
+    numeric: bool
+    unit: str
+    marks: Counter[str]
+    """For each decimal mark, the number of cells that make sense only with it."""
+    ambiguous: str | None
+    """A cell such as 1,234, whose comma could be either mark."""
+
+
+def survey(cells: Sequence[Cell]) -> Survey:
+    """A column is numeric when at least half of the cells that hold anything are numbers with one unit."""
+    present = [cell for cell in cells if not is_missing(cell)]
+    texts = [cell for cell in present if isinstance(cell, str) and cell.strip().lower() not in _TRUTH]
+    written = [(m, marks) for m in map(_split, texts) if m and (marks := _possible_marks(m["digits"]))]
+    units = Counter(unit for match, _ in written if (unit := _unit(match)))
+    # Several endings joined to the digits, as in 1st and 2nd or 12A and 12B, make codes and not quantities.
+    codes = [unit for unit in units if unit.isalpha()] if len(units) > 1 else []
+    quantities = [(match, marks) for match, marks in written if _unit(match) not in codes]
+    common = Counter(_unit(match).strip() for match, _ in quantities).most_common(1)
+    return Survey(
+        numeric=bool(present) and 2 * (len(present) - len(texts) + len(quantities)) >= len(present),
+        unit=common[0][0] if common else "",
+        marks=Counter(marks for _, marks in quantities if len(marks) == 1),
+        ambiguous=next((m.string for m, marks in quantities if len(marks) == 2 and "," in m["digits"]), None),
+    )

@@ -1,0 +1,194 @@
+"""Where the table is among the first rows of a file or sheet, and how its columns are written."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from dimscope.columns import listing, named_like_id, named_like_label, unique_names
+from dimscope.errors import InputError
+from dimscope.io.cells import Cell, NumberFormat, Survey, as_text, is_blank, is_missing, is_number, survey
+from dimscope.io.source import ReadOptions
+
+Row = tuple[int, Sequence[Cell]]
+"""A line number, from 1, and the cells that start on that line."""
+
+_SURVEYED_CELLS = 10_000
+_FEWEST_SURVEYED_ROWS = 12
+# A double holds every whole number of up to 15 digits.
+_LOSSY_AS_NUMBER = re.compile(r"0\d+|\d{16,}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    """One for each field of a row. Columns without a header go by their positions."""
+    named: bool
+    first_line: int
+    formats: dict[str, NumberFormat]
+    """The numeric columns."""
+    codes: set[str]
+    """Ids that look like numbers but would not survive as them, such as 007."""
+    decimal: str
+    """The decimal mark of the file as a whole."""
+    notes: list[str]
+
+
+def has_content(cells: Sequence[Cell]) -> bool:
+    return not all(map(is_blank, cells))
+
+
+def is_comment(cells: Sequence[Cell]) -> bool:
+    return as_text(cells[0]).startswith(("#", "```"))
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The commonest number of fields; among equally common ones, the largest."""
+    widths = Counter(len(cells) for _, cells in rows if not is_comment(cells))
+    return max(widths, key=lambda width: (widths[width], width), default=len(rows[-1][1]))
+
+
+def find_layout(head: Sequence[Row], options: ReadOptions) -> Layout:
+    """Tell titles, the header and a row of units from the data, given the first rows."""
+    rows = [row for row in head if has_content(row[1])]
+    if not rows:
+        raise InputError("the file is empty")
+    width = usual_width(rows)
+    full = [cells for _, cells in rows if len(cells) == width]
+    numeric = [at for at, found in enumerate(_survey(full[len(full) // 2 :], width)) if found.numeric]
+    if not numeric:
+        cause = "it has no data rows" if len(full) == 1 else "no column holds numbers"
+        raise InputError(f"{cause}; line {rows[-1][0]} reads {', '.join(map(as_text, rows[-1][1]))!r:.80}")
+    header, start = _find_header(rows, width, numeric, options.header)
+    if start == len(rows):
+        raise InputError("it has no data rows")
+
+    names = [str(at) for at in range(width)]
+    if header is not None:
+        given = _header_cells(rows[header][1], width)
+        names = unique_names(name or ("" if at == 0 else str(at)) for at, name in enumerate(given))
+    options.selection.check(names)
+    passed = [line for at, (line, _) in enumerate(rows[:start]) if at != header]
+    notes = (
+        [f"Passed over titles, comments or units above the data, on line {listing(passed)}."]
+        if passed
+        else []
+    )
+    data = [cells for _, cells in rows[start:] if len(cells) >= width]
+    codes = {
+        name
+        for at, name in enumerate(names)
+        if named_like_id(name) and any(_LOSSY_AS_NUMBER.fullmatch(as_text(cells[at])) for cells in data)
+    }
+    formats, decimal = _formats(dict(zip(names, _survey(data, width), strict=True)), codes, options)
+    return Layout(names, header is not None, rows[start][0], formats, codes, decimal, notes)
+
+
+def _survey(rows: Sequence[Sequence[Cell]], width: int) -> list[Survey]:
+    sample = rows[:: max(1, len(rows) // max(_FEWEST_SURVEYED_ROWS, _SURVEYED_CELLS // width))]
+    return [survey([cells[at] for cells in sample]) for at in range(width)]
+
+
+def _header_cells(cells: Sequence[Cell], width: int) -> list[str]:
+    names = [as_text(cell) for cell in cells]
+    if names[0] in ("#", "#!") and len(names) > width:  # numpy.savetxt and PLUMED comment out their headers.
+        names = names[2 if names[1] == "FIELDS" else 1 :]
+    names[0] = re.sub(r"^#\s*(?=\w)", "", names[0])
+    while len(names) > width and not names[-1]:
+        names.pop()
+    return names
+
+
+def _find_header(
+    rows: list[Row], width: int, numeric: list[int], header: bool | None
+) -> tuple[int | None, int]:
+    """The positions in `rows` of the header, if there is one, and of the first data row."""
+
+    def numbers(cells: Sequence[Cell]) -> int:
+        return sum(survey([cells[at]]).numeric for at in numeric if at < len(cells))
+
+    def words(cells: Sequence[Cell]) -> int:
+        return sum(not is_missing(cells[at]) for at in numeric if at < len(cells)) - numbers(cells)
+
+    def fits(cells: Sequence[Cell]) -> bool:
+        return len(cells) >= width and not has_content(cells[width:])
+
+    found = (at for at, (_, cells) in enumerate(rows) if fits(cells) and 2 * numbers(cells) > len(numeric))
+    first = next(found, len(rows) // 2)
+    candidates = {}
+    for at, (_, cells) in enumerate(rows[:first] if header is not False else []):
+        names = _header_cells(cells, width)
+        if len(names) == width - 1 and width > 2 and not is_comment(cells):
+            # R leaves out the name of the row names; a separator after each data row adds an empty column.
+            names = [*names, ""] if is_blank(rows[first][1][-1]) else ["", *names]
+        if len(names) == width and 2 * words(names) >= len(numeric):
+            candidates[at] = names
+    if candidates:
+        # Of a title, group names, column names and units, the column names differ the most from each other.
+        best = max(candidates, key=lambda at: (len(set(candidates[at]) - {""}), not is_comment(rows[at][1])))
+        rows[best] = (rows[best][0], candidates[best])
+        start = best + 1
+        while start < first and (
+            is_comment(cells := rows[start][1]) or (words(cells) and not numbers(cells))
+        ):
+            start += 1
+        return best, start
+    below = [cells for _, cells in rows[first + 1 : first + 21] if fits(cells)]
+    if header or (header is None and below and _names_are_numbers(rows[first][1], below, numeric)):
+        return first, first + 1
+    # A damaged first row is data, so that it is reported and not passed over.
+    damaged = (at for at, (_, c) in enumerate(rows[:first]) if numbers(c) > words(c) and is_number(c[0]))
+    return None, next(damaged, first)
+
+
+def _names_are_numbers(cells: Sequence[Cell], below: list[Sequence[Cell]], numeric: list[int]) -> bool:
+    """Whether a row of numbers names the columns, as pandas' 0, 1, 2, years or wavelengths do."""
+
+    def values(row: Sequence[Cell]) -> list[float]:
+        return [NumberFormat().parse(as_text(row[at]).replace(",", ".")) for at in columns]
+
+    def rising(row: Sequence[Cell]) -> bool:
+        return all(a < b for a, b in pairwise(values(row)))
+
+    def whole(row: Sequence[Cell]) -> bool:
+        return all(as_text(row[at]).isdigit() for at in columns)
+
+    columns = [at for at in numeric if is_number(cells[at])]
+    others = [as_text(cell) for cell in cells if not is_number(cell)]
+    if any(name and (named_like_id(name) or named_like_label(name, others)) for name in others):
+        return True
+    if len(columns) < 2 or not rising(cells):
+        return False
+    counts_from_zero = values(cells) == list(range(len(columns))) and whole(cells)
+    unlike_the_data = whole(cells) and not any(map(whole, below))
+    if counts_from_zero and (is_blank(cells[0]) or unlike_the_data or len(columns) > 4):
+        return True
+    if unlike_the_data and len(columns) >= 3 and len({b - a for a, b in pairwise(values(cells))}) == 1:
+        return True
+    return len(columns) >= 10 and not any(map(rising, below))
+
+
+def _formats(
+    surveys: dict[str, Survey], codes: set[str], options: ReadOptions
+) -> tuple[dict[str, NumberFormat], str]:
+    marks = sum((found.marks for found in surveys.values() if found.numeric), Counter[str]())
+    formats = {}
+    for name, found in surveys.items():
+        chosen = options.selection.chooses(name)
+        if not chosen and (options.selection.rules_out(name) or not found.numeric or name in codes):
+            continue
+        evidence = found.marks or marks
+        if found.ambiguous and not evidence and not options.decimal:
+            raise InputError(
+                f"column {name!r}: the comma in {found.ambiguous!r} could mark decimals or thousands; "
+                "give the decimal mark with --decimal , or --decimal ."
+            )
+        formats[name] = NumberFormat(options.decimal or _commonest(evidence), found.unit)
+    return formats, options.decimal or _commonest(marks)
+
+
+def _commonest(marks: Counter[str]) -> str:
+    return "," if marks[","] > marks["."] else "."

@@ -1,0 +1,113 @@
+"""One call that reads any supported file."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dimscope.arrays import Matrix
+from dimscope.columns import Array, Selection, listing
+from dimscope.errors import InputError
+from dimscope.io.source import ReadOptions, Source
+
+# A reader's module is imported only when a file needs it. Any other extension is text.
+_READERS = {
+    extension: reader
+    for reader, extensions in {
+        "binary.read_npy": ".npy",
+        "binary.read_vecs": ".fvecs .bvecs .ivecs",
+        "containers.read_npz": ".npz",
+        "containers.read_hdf5": ".h5 .hdf5 .hdf",
+        "containers.read_matlab": ".mat",
+        "containers.read_safetensors": ".safetensors",
+        "database.read_parquet": ".parquet .pq",
+        "database.read_json": ".json .jsonl .ndjson",
+        "workbook.read_workbook": ".xlsx .xlsm .xlsb .xls .ods",
+    }.items()
+    for extension in extensions.split()
+}
+_PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".joblib")
+
+
+@dataclass(frozen=True)
+class Table(Matrix):
+    """The points of a file. Every call that takes an array takes this too."""
+
+    source: str = ""
+    """The file, for messages."""
+    kept: Array | None = None
+    """For each row of the file, whether it is in `values`; None if no row was skipped."""
+    file_columns: dict[str, Array] = field(default_factory=dict)
+    """`carried`, with the skipped rows too."""
+
+    def file_rows(self) -> Array:
+        """The row of the file, counted from 0 below any header, that each point came from."""
+        return np.arange(len(self.values)) if self.kept is None else np.flatnonzero(self.kept)
+
+
+def read(
+    file: str | os.PathLike[str],
+    *,
+    columns: Sequence[str] | None = None,
+    exclude: Sequence[str] = (),
+    skip_bad_rows: bool = False,
+    decimal: str | None = None,
+    header: bool | None = None,
+) -> Table:
+    """Read the points of a file, in the format that its extension names.
+
+    Args:
+        file: A path, `PATH:NAME` for one array or sheet inside it, or `-` for text on standard input.
+        columns: The coordinates. By default, the numeric columns that are not row numbers, ids or labels.
+        exclude: Columns that are not coordinates. Columns without names are called "0", "1", ...
+        skip_bad_rows: Leave out rows with a blank or unreadable coordinate, which are otherwise an error.
+        decimal: "." or ",", for text whose numbers do not show which one is the decimal mark.
+        header: Whether text or a sheet has column names, where its first row does not show it.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
+    source = Source.parse(file)
+    options = ReadOptions(Selection(columns, exclude), skip_bad_rows, decimal, header)
+    try:
+        return _table(_read_matrix(source, options), str(source), skip_bad_rows)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+    except MemoryError as error:
+        raise InputError(f"{source}: there is not enough memory to read it") from error
+    except Exception as error:  # Each format's library has its own error types for a damaged file.
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0] or type(error).__name__
+        raise InputError(f"{source}: cannot be read: {cause}") from error
+
+
+def _read_matrix(source: Source, options: ReadOptions) -> Matrix:
+    extension = source.path.suffix.lower()
+    if source.path.is_dir():
+        raise InputError("it is a folder, not a file")
+    if source.path.is_file() and source.path.stat().st_size == 0:
+        raise InputError("the file is empty")
+    if extension in _PICKLES:
+        raise InputError("a pickle can run code when read, so it is refused; save it as .npy or .safetensors")
+    module, function = _READERS.get(extension, "text.read_text").split(".")
+    if source.name is not None and module not in ("containers", "workbook"):
+        raise InputError("this format holds one table, so it takes no :NAME; choose columns with --columns")
+    matrix: Matrix = getattr(importlib.import_module(f"dimscope.io.{module}"), function)(source, options)
+    return matrix
+
+
+def _table(matrix: Matrix, source: str, skip_bad_rows: bool) -> Table:
+    values, notes, carried = matrix.values, matrix.notes, matrix.carried
+    kept = np.isfinite(values).all(axis=1) if skip_bad_rows else None
+    if kept is None or kept.all():
+        return Table(values, matrix.columns, None, notes, carried, source, None, carried)
+    if not kept.any():
+        raise InputError("every row has a blank or unreadable coordinate; leave out the columns that do")
+    skipped = np.flatnonzero(~kept).tolist()
+    note = (
+        f"Skipped {len(skipped):,} of {len(kept):,} rows for a blank or unreadable cell: {listing(skipped)}."
+    )
+    remaining = {name: column[kept] for name, column in carried.items()}
+    return Table(values[kept], matrix.columns, None, [*notes, note], remaining, source, kept, carried)

@@ -1,0 +1,99 @@
+"""Results and points as CSV, TSV, Parquet or NPY, by extension."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from dimscope.columns import Array, is_numeric, unique_names
+from dimscope.errors import InputError
+from dimscope.io.atomic import PathLike, atomic_output, check_output
+
+_FORMATS = (".csv", ".tsv", ".parquet", ".npy")
+_BATCH_CELLS = 1 << 18
+# A spreadsheet runs a cell that starts like a formula, unless it is just a number.
+_FORMULA = re.compile(r"(?![-+][\d.]+$)\s*[-+=@]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+
+def check_table_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before any long work, an output that `write_rows` and `write_points` would refuse."""
+    check_output(path, inputs)
+    if Path(path).suffix.lower() not in _FORMATS:
+        raise InputError(f"cannot write {path}: its extension must be one of {', '.join(_FORMATS)}")
+
+
+def write_rows(path: PathLike, columns: Mapping[str, Array], *, array: Array | None = None) -> None:
+    """Write named columns. An NPY file holds `array`, by default the last column."""
+    check_table_output(path)
+    extension = Path(path).suffix.lower()
+    with atomic_output(path) as temporary:
+        if extension == ".npy":
+            with temporary.open("wb") as stream:
+                np.save(stream, [*columns.values()][-1] if array is None else array, allow_pickle=False)
+        elif extension == ".parquet":
+            _write_parquet(temporary, columns)
+        else:
+            _write_text(temporary, columns, "," if extension == ".csv" else "\t")
+
+
+def write_points(path: PathLike, points: Array) -> None:
+    """Write a matrix, with the column names x0, x1, ... where the format has names."""
+    write_rows(path, {f"x{at}": column for at, column in enumerate(points.T)}, array=points)
+
+
+def _texts(values: Array) -> list[str]:
+    if values.dtype.kind in "SM":
+        values = (
+            np.strings.decode(values, errors="replace") if values.dtype.kind == "S" else values.astype(str)
+        )
+    return ["" if value is None else str(value) for value in values.tolist()]
+
+
+def _field(text: str) -> str:
+    if _FORMULA.match(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _fields(values: Array) -> list[str]:
+    if not is_numeric(values):
+        return list(map(_field, _texts(values)))
+    fields = list(map(repr, values.tolist()))
+    for at in np.flatnonzero(values != values):
+        fields[at] = ""
+    return fields
+
+
+def _write_text(path: Path, columns: Mapping[str, Array], separator: str) -> None:
+    step = max(1, _BATCH_CELLS // len(columns))
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        stream.write(separator.join(map(_field, columns)) + "\n")
+        for start in range(0, len(next(iter(columns.values()))), step):
+            batch = [_fields(values[start : start + step]) for values in columns.values()]
+            stream.write("\n".join(map(separator.join, zip(*batch, strict=True))) + "\n")
+
+
+def _write_parquet(path: Path, columns: Mapping[str, Array]) -> None:
+    import duckdb
+
+    from dimscope.io.database import connect, identifier, text_literal
+
+    table = {
+        f"c{at}": np.ascontiguousarray(values) if is_numeric(values) else np.array(_texts(values), object)
+        for at, values in enumerate(columns.values())
+    }
+    names = unique_names(name or "index" for name in columns)
+    fields = ", ".join(f"{column} AS {identifier(name)}" for column, name in zip(table, names, strict=True))
+    try:
+        with connect() as connection:
+            connection.register("result", table)
+            settings = "FORMAT parquet, USE_TMP_FILE false"
+            connection.execute(
+                f"COPY (SELECT {fields} FROM result) TO {text_literal(str(path))} ({settings})"
+            )
+    except duckdb.IOException as error:
+        raise OSError(str(error).rpartition(": ")[2]) from error

@@ -1,0 +1,233 @@
+"""Text tables as people save them give the clean file's values, or an error that names the place."""
+
+import bz2
+import gzip
+import io
+import lzma
+import random
+import re
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dimscope.errors import InputError
+from dimscope.io import read, text
+
+X = (np.random.default_rng(1).normal(size=(30, 3)) * [1, 10, 5000]).round(2)
+ROWS = [[str(i + 1), f"Zoë {i}", *map(repr, row)] for i, row in enumerate(X.tolist())]
+HEADER = ["id", "name", "a", "b", "c"]
+
+
+def table(separator=",", rows=ROWS, header=HEADER, number=str):
+    lines = [[*row[:2], *map(number, row[2:])] for row in rows]
+    return "".join(separator.join(line) + "\n" for line in ([header] if header else []) + lines)
+
+
+def with_line(number, line, content=None):
+    lines = (content or table()).splitlines()
+    lines[number - 1] = line
+    return "\n".join(lines) + "\n"
+
+
+CLEAN = table()
+
+
+@pytest.fixture(params=["line by line", "offered to DuckDB"])
+def load(request, tmp_path, monkeypatch):
+    if request.param == "offered to DuckDB":
+        monkeypatch.setattr(text, "_LARGE_FILE_BYTES", 0)
+
+    def load(content, name="t [1].csv", **options):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read(tmp_path / name, **options)
+
+    return load
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    "tabs": table("\t"),
+    "bars": table("|"),
+    "spaces after commas": table(", "),
+    "decimal commas": table(";", number=lambda v: v.replace(".", ",")),
+    "quoted decimal commas": table(number=lambda v: f'"{v.replace(".", ",")}"'),
+    "thousands commas": table(number=lambda v: f'"{float(v):,}"'),
+    "thousands points": table(";", number=lambda v: f"{float(v):,}".translate({44: ".", 46: ","})),
+    "thousands spaces": table(";", number=lambda v: f"{float(v):,}".translate({44: "\xa0", 46: ","})),
+    "typographic minus": table(number=lambda v: v.replace("-", "−")),
+    "negatives in brackets": table(number=lambda v: f"({v[1:]})" if v[0] == "-" else v),
+    "units": table(number=lambda v: f"{v} kg"),
+    "title": "Survey of 2024\n\n" + CLEAN,
+    "padded title": "Survey,,,,\nSamples,30,,,\n,,,,\n" + CLEAN,
+    "comments": "# made by a script\n" + CLEAN.replace("\n9,", "\n# restart\n9,"),
+    "group names": "Who,,Sizes,,\n" + CLEAN,
+    "row of units": CLEAN.replace("c\n", "c\n,,m,kg,s\n", 1),
+    "totals": CLEAN + "Total,,1,2,3\n",
+    "remark": CLEAN + "\nSource: survey\n",
+    "blank rows": CLEAN.replace("\n9,", "\n\n  \n,,,,\n9,") + ",,,,\n\n",
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators below the header": CLEAN.replace("\n", ",\n").replace("c,\n", "c\n", 1),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 7),
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")},
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_variants_equal_the_clean_file(load, variant):
+    result = load(VARIANTS[variant])
+    np.testing.assert_array_equal(result.values, X)
+    assert result.columns == ["a", "b", "c"]
+    assert result.carried["id"].tolist() == list(range(1, 31))
+    assert result.carried["name"][4] == "Zoë 4"
+
+
+def saved(**settings):
+    np.savetxt(stream := io.StringIO(), X, **settings)
+    return stream.getvalue()
+
+
+BARE = {
+    "no header": saved(delimiter=","),
+    "no header, with ids": table(header=None),
+    "spaces": saved(),
+    "aligned": saved(fmt="%12.2f"),
+    "aligned, with decimal commas": saved(fmt="%12.2f").replace(".", ","),
+    "commented header": saved(header="u v w"),
+    "PLUMED": saved(header="FIELDS u v w", comments="#! "),
+    "pandas with its index": pd.DataFrame(X).to_csv(),
+    "pandas without its index": pd.DataFrame(X).to_csv(index=False),
+    "years as names": pd.DataFrame(X, columns=[2019, 2020, 2021]).to_csv(index=False),
+    "R": '"u" "v" "w"\n' + "".join(f'"r {i}" {a} {b} {c}\n' for i, (a, b, c) in enumerate(X)),
+}
+
+
+@pytest.mark.parametrize("variant", BARE)
+def test_headers_and_their_absence(load, variant):
+    np.testing.assert_array_equal(load(BARE[variant]).values, X)
+
+
+def test_the_header_can_be_stated(load):
+    assert load("7,3\n1,2\n3,5\n", header=True).columns == ["7", "3"]
+    assert len(load(pd.DataFrame(X).to_csv(index=False), header=False).values) == 31
+
+
+def test_one_column(load):
+    assert load("size\n1.5\n2\n7\n").values.tolist() == [[1.5], [2], [7]]
+
+
+@pytest.mark.parametrize("codec", [gzip, bz2, lzma])
+def test_compressed(load, codec):
+    extension = {gzip: "gz", bz2: "bz2", lzma: "xz"}[codec]
+    np.testing.assert_array_equal(load(codec.compress(CLEAN.encode()), f"t.csv.{extension}").values, X)
+
+
+def test_zipped(load):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr("t.csv", CLEAN)
+    np.testing.assert_array_equal(load(stream.getvalue(), "t.zip").values, X)
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode())))
+    np.testing.assert_array_equal(read("-").values, X)
+
+
+@pytest.mark.parametrize(
+    ("line", "content", "cause"),
+    [
+        (9, "8,n,1,oops,3", "line 9, column 'b': 'oops' is not a number"),
+        (2, "1,n,oops,2,3", "line 2, column 'a': 'oops' is not a number"),
+        (9, "8,n,1,,3", "line 9, column 'b': the cell is blank"),
+        (2, "1,n,,,", "line 2, column 'a': the cell is blank"),
+        (9, "8,n,1,inf,3", "line 9, column 'b': 'inf'"),
+        (9, "8,n,1,2 kg,3", "line 9, column 'b': '2 kg'"),
+        (9, "8,n,1,2", "line 9 has 4 fields but the others have 5"),
+        (2, "1,n,1,2,3,4", "line 2 has 6 fields"),
+        (31, "30,Zo", "line 31 has 2 fields"),
+    ],
+)
+def test_a_bad_row_is_named_or_skipped(load, line, content, cause):
+    with pytest.raises(InputError, match=re.escape(cause) + ".*--skip-bad-rows"):
+        load(with_line(line, content))
+    result = load(with_line(line, content), skip_bad_rows=True)
+    np.testing.assert_array_equal(result.values, np.delete(X, line - 2, axis=0))
+    assert result.file_rows().tolist() == [row for row in range(30) if row != line - 2]
+    assert "Skipped 1 of 30 rows" in result.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("a,b\n", "no data rows"),
+        ("a,b\nu,v\nw,x\n", "no column holds numbers"),
+        (with_line(1, "1.5,2", BARE["no header"]), "line 1 has 2 fields"),
+        (with_line(5, '4,"open,1,2,3'), "line 5 opens a quotation mark"),
+        ("a;b\n1,234;5,678\n2,345;6,789\n", "'1,234' could mark decimals or thousands.*--decimal"),
+    ],
+)
+def test_refusals(load, content, cause):
+    with pytest.raises(InputError, match=cause):
+        load(content)
+
+
+def test_the_decimal_mark_can_be_stated(load):
+    content = "a;b\n1,234;5,678\n2,345;6,789\n"
+    assert load(content, decimal=",").values[0].tolist() == [1.234, 5.678]
+    assert load(content, decimal=".").values[0].tolist() == [1234, 5678]
+
+
+def test_late_fractions_are_exact(load):
+    assert load("a,b\n" + "3,4\n" * 50_000 + "1.5,2.5\n").values[-1].tolist() == [1.5, 2.5]
+
+
+def test_a_column_that_starts_blank_is_not_dropped(load):
+    with pytest.raises(InputError, match="line 2, column 'c': the cell is blank"):
+        load("a,b,c\n" + "3,4,\n" * 1500 + "1,2,3\n" * 10)
+
+
+def test_ids_and_labels_arrive_as_written(load):
+    rows = [[f"{i:03}", str(2**62 + 3 * i), "1.5", str(i / 7), str(i % 2)] for i in range(30)]
+    rows[5][4] = "unknown"
+    result = load(table(rows=rows, header=["id", "user_id", "a", "b", "label"]))
+    assert result.columns == ["a", "b"]
+    assert [result.carried[name][5] for name in result.carried] == ["005", str(2**62 + 15), "unknown"]
+
+
+def test_choosing_columns(load):
+    np.testing.assert_array_equal(load(CLEAN, columns=["c", "a"]).values, X[:, [2, 0]])
+    assert load(CLEAN, columns=["id", "a"]).values[2, 0] == 3
+    assert load(with_line(9, "8,n,1,oops,3"), exclude=["b"]).columns == ["a", "c"]
+    with pytest.raises(InputError, match="no column 'd'; the columns are 'id', 'name'"):
+        load(CLEAN, exclude=["d"])
+
+
+@pytest.mark.parametrize("variant", ["clean", "title", "CRLF", "decimal commas", "utf-8-sig"])
+def test_regular_files_never_need_the_slow_reader(tmp_path, monkeypatch, variant):
+    monkeypatch.setattr(text, "_LARGE_FILE_BYTES", 0)
+    monkeypatch.delattr(text, "read_rows")
+    content = VARIANTS[variant]
+    (path := tmp_path / "it's [1]*.csv").write_bytes(
+        content if isinstance(content, bytes) else content.encode()
+    )
+    np.testing.assert_array_equal(read(path).values, X)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_damaged_text_gives_a_table_or_a_considered_error(tmp_path, seed):
+    rng = random.Random(seed)
+    texts = [content for content in (*VARIANTS.values(), *BARE.values()) if isinstance(content, str)]
+    for _ in range(50):
+        letters = list(rng.choice(texts)[: rng.choice([15, 60, 300])])
+        for _ in range(rng.randrange(6)):
+            letters[rng.randrange(len(letters))] = rng.choice([*',;.\t\n\r"#-e( 0', "", "\n\n"])
+        (path := tmp_path / "t.csv").write_text("".join(letters))
+        try:
+            assert np.isfinite(read(path).values).all()
+        except InputError as error:
+            assert isinstance(error.__cause__, InputError), repr("".join(letters))
