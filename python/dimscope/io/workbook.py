@@ -23,7 +23,7 @@ def read_workbook(source: Source, options: ReadOptions) -> Matrix:
     calamine = optional_library("python_calamine", "python-calamine")
     with (
         source.path.open("rb") as stream,
-        calamine.CalamineWorkbook.from_filelike(stream, load_merged_cells=False) as workbook,
+        calamine.CalamineWorkbook.from_filelike(stream) as workbook,
     ):
         sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
@@ -32,7 +32,7 @@ def read_workbook(source: Source, options: ReadOptions) -> Matrix:
         visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
         candidates = visible if source.name is None else [source.name]
         for name in candidates:
-            rows = _rows(workbook.get_sheet_by_name(name))
+            rows = _rows(workbook.get_sheet_by_name(name, load_merged_cells=False))
             if len(candidates) == 1 or _holds_data(rows):
                 break
         else:
