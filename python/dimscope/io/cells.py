@@ -26,6 +26,8 @@ _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}})([{mark}]\d*)?")
     for mark, group in (".,", ",.")
 }
+_PLAIN_LINES = re.compile(r"(?:-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?\n)+")
+_MAYBE_THOUSANDS = re.compile(r"^-?[1-9]\d{0,2}\.\d{3}$", re.MULTILINE)
 
 
 def is_blank(cell: Cell) -> bool:
@@ -113,6 +115,11 @@ class Survey:
 
 def survey(cells: Sequence[Cell]) -> Survey:
     """A column is numeric when at least half of the cells that hold anything are numbers with one unit."""
+    joined = "".join(f"{cell}\n" for cell in cells if isinstance(cell, str))
+    if joined and _PLAIN_LINES.fullmatch(joined):  # The usual case, and a quick one.
+        return Survey(
+            True, "", Counter("." * (joined.count(".") - len(_MAYBE_THOUSANDS.findall(joined)))), None
+        )
     present = [cell for cell in cells if not is_missing(cell)]
     texts = [cell for cell in present if isinstance(cell, str) and cell.strip().lower() not in _TRUTH]
     written = [(m, marks) for m in map(_split, texts) if m and (marks := _possible_marks(m["digits"]))]

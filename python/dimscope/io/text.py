@@ -35,6 +35,7 @@ _SEPARATORS = ["\t", ";", "|", ",", _SPACES]
 _SPACED_FIELD = re.compile(r'"([^"]*)"|([^ \t\r\n]+)')
 _LARGE_FILE_BYTES = 1 << 21
 _SNIFFED_LINES = 200
+_MOST_DUCKDB_COLUMNS = 1000  # Beyond this, DuckDB is the slower reader.
 
 
 def read_text(source: Source, options: ReadOptions) -> Matrix:
@@ -119,7 +120,7 @@ def _find_separator(lines: list[str]) -> str:
         rows = rows[len(rows) // 2 :]  # Titles are at the top.
         if rows and (width := usual_width(rows)) > 1:
             regular = [cells for _, cells in rows if len(cells) == width]
-            numbers = [is_number(cell) for cells in regular[:10] for cell in cells]
+            numbers = [is_number(cell) for cells in regular[:10] for cell in cells[:200]]
             share_of_numbers[separator] = sum(numbers) / len(numbers)
             regularity[separator] = len(regular) / len(rows)
     if share_of_numbers.get(_SPACES) == 1 and share_of_numbers.get(",", 1) < 1:
@@ -134,20 +135,23 @@ def _find_separator(lines: list[str]) -> str:
 
 def _read_clean(path: Path, options: ReadOptions) -> Matrix | None:
     """The file as DuckDB reads it, or None if it needs the line-by-line reader."""
-    import duckdb
-
-    from dimscope.io.database import connect, file_literal, text_literal
-
     try:
         with io.TextIOWrapper(_open(path), "utf-8-sig", newline="") as stream:
             lines = list(islice(stream, HEAD_ROWS))
         separator = _find_separator(lines[:_SNIFFED_LINES])
+        if lines[-1].count(separator) > _MOST_DUCKDB_COLUMNS:
+            return None
         head = list(_split(lines, separator))
         layout = find_layout(head, options)
     except (UnicodeError, InputError):
         return None
     if any(number.decimal != layout.decimal for number in layout.formats.values()):
         return None
+
+    import duckdb
+
+    from dimscope.io.database import connect, file_literal, text_literal
+
     types = {
         f"c{at}": "DOUBLE" if name in layout.formats else "VARCHAR" for at, name in enumerate(layout.names)
     }
