@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.21)
+project(dimscope VERSION 0.1.0 LANGUAGES CXX)
+
+option(DIMSCOPE_PYTHON "Build the Python extension" OFF)
+option(DIMSCOPE_PYTHON_IN_PLACE "Put the extension in python/dimscope, for development" OFF)
+option(DIMSCOPE_TESTS "Build the C++ tests and benchmarks" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+include(cmake/eigen.cmake)
+
+# Settings for all code that sees the internal headers. Contraction stays off so that a distance has the
+# same bits on every CPU.
+add_library(dimscope_internal INTERFACE)
+target_include_directories(dimscope_internal INTERFACE src include)
+target_compile_features(dimscope_internal INTERFACE cxx_std_20)
+target_compile_options(dimscope_internal INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "src/kernels/target\\.cpp$")
+add_library(dimscope STATIC ${sources})
+add_library(dimscope::dimscope ALIAS dimscope)
+target_compile_features(dimscope PUBLIC cxx_std_20)
+target_include_directories(dimscope PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(dimscope PRIVATE $<BUILD_INTERFACE:dimscope_internal> $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads)
+
+include(cmake/kernels.cmake)
+include(cmake/install.cmake)
+
+if(DIMSCOPE_PYTHON)
+  add_subdirectory(bindings)
+endif()
+if(DIMSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

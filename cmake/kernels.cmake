@@ -1,0 +1,27 @@
+# Compiles the one kernel source once for each instruction set.
+option(DIMSCOPE_EMULATED_AVX512 "Run the AVX-512 kernels through SIMDe, to test them on any CPU" OFF)
+
+function(dimscope_kernel name)
+  string(TOUPPER ${name} upper)
+  add_library(dimscope_${name} OBJECT src/kernels/target.cpp)
+  target_link_libraries(dimscope_${name} PRIVATE dimscope_internal)
+  target_compile_options(dimscope_${name} PRIVATE ${ARGN})
+  target_compile_definitions(dimscope_${name} PRIVATE DIMSCOPE_TARGET=${name} DIMSCOPE_TARGET_${upper}
+    DIMSCOPE_TARGET_NAME="${name}" DIMSCOPE_TARGET_KERNELS=${name}_kernels)
+  target_sources(dimscope PRIVATE $<TARGET_OBJECTS:dimscope_${name}>)
+  set_property(SOURCE src/kernels/dispatch.cpp APPEND PROPERTY COMPILE_DEFINITIONS DIMSCOPE_HAS_${upper})
+  set(DIMSCOPE_KERNELS ${DIMSCOPE_KERNELS} ${name} PARENT_SCOPE)
+endfunction()
+
+dimscope_kernel(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  dimscope_kernel(avx2 -mavx2 -mfma)
+  if(DIMSCOPE_EMULATED_AVX512)
+    dimscope_kernel(avx512 -DDIMSCOPE_EMULATED_AVX512 -Wno-psabi)
+    set_property(SOURCE src/kernels/dispatch.cpp APPEND PROPERTY COMPILE_DEFINITIONS DIMSCOPE_EMULATED_AVX512)
+  else()
+    dimscope_kernel(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mfma -mprefer-vector-width=512)
+  endif()
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  dimscope_kernel(neon)
+endif()

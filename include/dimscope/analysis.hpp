@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "dimscope/graph.hpp"
+#include "dimscope/method.hpp"
+#include "dimscope/options.hpp"
+#include "dimscope/points.hpp"
+#include "dimscope/result.hpp"
+
+namespace dimscope {
+
+/// What a call works on.
+struct Input {
+  // NOLINTBEGIN(google-explicit-constructor): points and graphs are passed as they are.
+  Input(const Points& points) : points(points) {}
+  Input(NeighborGraph graph) : graph(std::move(graph)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  /// New rows, to be judged against `reference`, for local dimension and outliers.
+  static Input against(const Points& new_points, const Points& reference) {
+    Input input(reference);
+    input.new_points = new_points;
+    return input;
+  }
+
+  /// With both set, the graph must have been made from the points, and spares the searches it covers.
+  std::optional<Points> points;
+  std::optional<NeighborGraph> graph;
+  std::optional<Points> new_points;
+};
+
+struct Request {
+  Task task = Task::dimension;
+  /// Empty for the task's default.
+  std::string method;
+  Fields parameters;
+  /// If the method refuses this data, give a NaN result with a warning coded "refused" instead of throwing.
+  bool may_refuse = false;
+};
+
+/// Answers several requests from one shared search. Each result equals what its request gives alone.
+std::vector<Result> analyze(const Input& input, const std::vector<Request>& requests,
+                            const Options& options = {});
+
+/// One request for each method of `task`, at its defaults and free to refuse.
+std::vector<Request> all_methods(Task task);
+
+/// The intrinsic dimension of the data.
+Result dimension(const Input& input, const std::string& method = {}, const Fields& parameters = {},
+                 const Options& options = {});
+
+/// The local intrinsic dimension of every row; NaN, with a counted warning, where it is undefined.
+Result local_dimension(const Input& input, const std::string& method = {}, const Fields& parameters = {},
+                       const Options& options = {});
+
+/// A finite score for every row; larger is more outlying.
+Result outliers(const Input& input, const std::string& method = {}, const Fields& parameters = {},
+                const Options& options = {});
+
+}  // namespace dimscope

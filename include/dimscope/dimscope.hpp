@@ -1,0 +1,10 @@
+#pragma once
+
+#include "dimscope/analysis.hpp"
+#include "dimscope/error.hpp"
+#include "dimscope/graph.hpp"
+#include "dimscope/method.hpp"
+#include "dimscope/options.hpp"
+#include "dimscope/parameters.hpp"
+#include "dimscope/points.hpp"
+#include "dimscope/result.hpp"

@@ -1,0 +1,132 @@
+#include "core/distinct.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "dimscope/buffer.hpp"
+
+namespace dimscope {
+namespace {
+
+/// The columns of a distance matrix move with its rows, so their order must not count.
+std::uint64_t hash_ignoring_order(std::span<const double> distances) {
+  std::uint64_t sum = 0;
+  for (const double distance : distances) sum += mix_bits(std::bit_cast<std::uint64_t>(distance + 0.0));
+  return sum;
+}
+
+/// For each row of a distance matrix, the first row at distance zero from it.
+std::vector<Id> first_coincident_rows(const Space& space, Executor& executor) {
+  std::vector<Id> first(space.rows());
+  executor.for_chunks("finding duplicates", space.rows(), 64, [&](std::size_t begin, std::size_t end, auto) {
+    std::vector<double> distances(space.columns());
+    for (std::size_t row = begin; row < end; ++row) {
+      space.read(row, distances.data());
+      first[row] = static_cast<Id>(std::find(distances.data(), &distances[row], 0.0) - distances.data());
+    }
+  });
+  for (Id& row : first) row = first[row];
+  return first;
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> row_priorities(const Space& space, std::uint64_t seed, Executor& executor) {
+  std::vector<std::uint64_t> priorities(space.rows());
+  const std::size_t columns = space.columns();
+  const kernels::Kernels& kernel = kernels::active();
+  executor.for_chunks("hashing rows", space.rows(), grain_for(columns + 16),
+                      [&](std::size_t begin, std::size_t end, std::size_t) {
+                        Buffer<double> values(columns);
+                        for (std::size_t row = begin; row < end; ++row) {
+                          space.read(row, values.data());
+                          priorities[row] =
+                              priority_of(space.is_precomputed() ? hash_ignoring_order(values)
+                                                                 : kernel.hash(values.data(), columns),
+                                          seed);
+                        }
+                      });
+  return priorities;
+}
+
+std::vector<Id> priority_order(std::span<const std::uint64_t> priorities, Executor& executor) {
+  // Priorities are uniform, so their leading bits split them into buckets of about four.
+  const int bits = std::max(1, static_cast<int>(std::bit_width(priorities.size())) - 2);
+  const auto bucket_of = [&](std::size_t row) { return priorities[row] >> (64 - bits); };
+  std::vector<Id> ends((std::size_t{1} << bits) + 1);
+  for (std::size_t row = 0; row < priorities.size(); ++row) ++ends[bucket_of(row) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  executor.checkpoint();
+  std::vector<Id> order(priorities.size());
+  for (std::size_t row = 0; row < priorities.size(); ++row)
+    order[ends[bucket_of(row)]++] = static_cast<Id>(row);
+  executor.for_each("ordering rows", ends.size() - 1, 4096, [&](std::size_t bucket) {
+    std::sort(
+        order.begin() + (bucket == 0 ? 0 : ends[bucket - 1]), order.begin() + ends[bucket],
+        [&](Id a, Id b) { return priorities[a] != priorities[b] ? priorities[a] < priorities[b] : a < b; });
+  });
+  return order;
+}
+
+Distinct find_distinct(const Space& space, std::uint64_t seed, Executor& executor) {
+  std::vector<std::uint64_t> priorities = row_priorities(space, seed, executor);
+  std::vector<Id> coincident;
+  if (space.is_precomputed()) {
+    coincident = first_coincident_rows(space, executor);
+    for (std::size_t row = 0; row < space.rows(); ++row) priorities[row] = priorities[coincident[row]];
+  }
+  std::vector<double> left(space.columns());
+  std::vector<double> right(space.columns());
+  const auto are_equal = [&](Id a, Id b) {
+    if (space.is_precomputed()) return coincident[a] == coincident[b];
+    executor.checkpoint();
+    space.read(a, left.data());
+    space.read(b, right.data());
+    return left == right;
+  };
+
+  Distinct distinct;
+  distinct.point.resize(space.rows());
+  distinct.priority.reserve(space.rows());
+  distinct.row.reserve(space.rows());
+  distinct.copies.reserve(space.rows());
+  for (const Id row : priority_order(priorities, executor)) {
+    // Equal hashes are compared in full, so a collision merges nothing.
+    std::size_t match = distinct.size();
+    for (std::size_t point = distinct.size(); point-- > 0 && distinct.priority[point] == priorities[row];) {
+      if (are_equal(distinct.row[point], row)) match = point;
+    }
+    if (match == distinct.size()) {
+      distinct.priority.push_back(priorities[row]);
+      distinct.row.push_back(row);
+      distinct.copies.push_back(0);
+    }
+    ++distinct.copies[match];
+    distinct.point[row] = static_cast<Id>(match);
+  }
+  return distinct;
+}
+
+Distinct merge_points(const Distinct& distinct, std::span<const Id> leader) {
+  Distinct merged;
+  merged.near_copies = distinct.near_copies;
+  std::vector<Id> renumbered(distinct.size());
+  for (std::size_t point = 0; point < distinct.size(); ++point) {
+    if (static_cast<std::size_t>(leader[point]) == point) {
+      renumbered[point] = static_cast<Id>(merged.size());
+      merged.priority.push_back(distinct.priority[point]);
+      merged.row.push_back(distinct.row[point]);
+      merged.copies.push_back(distinct.copies[point]);
+    } else {
+      renumbered[point] = renumbered[leader[point]];
+      merged.copies[renumbered[point]] += distinct.copies[point];
+      merged.near_copies += distinct.copies[point];
+    }
+  }
+  merged.point.reserve(distinct.point.size());
+  for (const Id point : distinct.point) merged.point.push_back(renumbered[point]);
+  return merged;
+}
+
+}  // namespace dimscope

@@ -1,0 +1,64 @@
+#include "core/scaling.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "core/statistics.hpp"
+
+namespace dimscope {
+namespace {
+
+struct Scale {
+  double centre;
+  double spread;
+};
+
+/// Sums in fixed point, because floating-point sums depend on the order of the rows.
+Scale standard_scale(const std::vector<double>& values, double low, double range) {
+  __extension__ using Wide = __int128;
+  constexpr double kSteps = 0x1p47;
+  const auto step_of = [&](double value) {
+    return static_cast<std::int64_t>((value - low) / range * kSteps);
+  };
+  const auto count = static_cast<std::int64_t>(values.size());
+  Wide sum = 0;
+  for (const double value : values) sum += step_of(value);
+  const auto centre = static_cast<std::int64_t>(sum / count);
+  Wide squares = 0;
+  for (const double value : values) {
+    const Wide deviation = step_of(value) - centre;
+    squares += deviation * deviation;
+  }
+  return {low + static_cast<double>(centre) / kSteps * range,
+          std::sqrt(static_cast<double>(squares) / static_cast<double>(count)) / kSteps * range};
+}
+
+Scale column_scale(Scaling scaling, const std::vector<double>& values) {
+  const auto [low, high] = std::ranges::minmax(values);
+  if (low == high) return {low, 1};
+  if (scaling == Scaling::minmax) return {low, high - low};
+  if (scaling == Scaling::standard) return standard_scale(values, low, high - low);
+  const double middle_half = quantile(values, 0.75) - quantile(values, 0.25);
+  // A mostly constant column has no interquartile range, and must not keep its units.
+  constexpr double kNormalMiddleHalf = 1.349;
+  return {median(values),
+          middle_half > 0 ? middle_half : kNormalMiddleHalf * standard_scale(values, low, high - low).spread};
+}
+
+}  // namespace
+
+ColumnScales fit_column_scales(Scaling scaling, std::size_t rows, std::size_t columns,
+                               const ColumnReader& read_column, Executor& executor) {
+  ColumnScales scales{std::vector<double>(columns), std::vector<double>(columns)};
+  executor.for_each("scaling columns", columns, grain_for(rows), [&](std::size_t column) {
+    std::vector<double> values(rows);
+    read_column(column, values);
+    const Scale scale = column_scale(scaling, values);
+    scales.centre[column] = scale.centre;
+    scales.spread[column] = scale.spread;
+  });
+  return scales;
+}
+
+}  // namespace dimscope

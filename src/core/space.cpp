@@ -1,0 +1,217 @@
+#include "core/space.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/distance_matrix.hpp"
+#include "core/message.hpp"
+#include "core/option_names.hpp"
+
+namespace dimscope {
+namespace {
+
+// Differences and sums of such values stay finite.
+constexpr double kLargestValue = 1e300;
+
+void validate_shape(const Points& points, Metric metric) {
+  if (points.rows() == 0) fail("the data has no rows");
+  if (points.columns() == 0) fail("the data has no columns");
+  if (points.rows() > kMaxRows && metric != Metric::precomputed) {
+    fail("the data has ", points.rows(), " rows, and the limit in memory is ", kMaxRows);
+  }
+  if (points.columns() > kMaxColumns) {
+    fail("the data has ", points.columns(), " columns, and the limit is ", kMaxColumns);
+  }
+}
+
+std::vector<double> period_of_each_column(const Geometry& geometry, std::size_t columns) {
+  std::vector<double> period = geometry.period;
+  if (period.empty()) return period;
+  if (geometry.metric == Metric::cosine || geometry.metric == Metric::hamming ||
+      geometry.metric == Metric::precomputed) {
+    fail("period has no meaning with the ", metric_name(geometry.metric),
+         " metric; use euclidean, manhattan or chebyshev");
+  }
+  if (period.size() == 1) period.resize(columns, period[0]);
+  if (period.size() != columns) {
+    fail("period has ", period.size(), " entries but the data has ", counted(columns, "column"),
+         "; give one number, or one entry per column");
+  }
+  for (double& entry : period) {
+    if (std::isnan(entry)) entry = INFINITY;
+    if (entry <= 0) fail("a period must be positive, not ", entry, "; use None for an ordinary column");
+  }
+  return period;
+}
+
+/// The equivalent value in [-period/2, period/2). No step rounds.
+double wrapped(double value, double period) {
+  if (std::abs(value) < period / 2) return value;
+  const double remainder = std::remainder(value, period);
+  return remainder == period / 2 ? -remainder : remainder;
+}
+
+}  // namespace
+
+Space::Space(const Points& points, Geometry geometry, Executor& executor, std::size_t first_row)
+    : points_(points), geometry_(std::move(geometry)), rows_(points.rows()), columns_(points.columns()) {
+  validate_shape(points, geometry_.metric);
+  stored_period_ = period_ = period_of_each_column(geometry_, columns_);
+  if (is_precomputed()) {
+    if (geometry_.scaling != Scaling::none) fail("scaling has no meaning with the precomputed metric");
+    rows_ = columns_ = distance_matrix_size(points);
+    is_condensed_ = points.columns() != columns_;
+  }
+  validate_values(executor, first_row);
+  if (is_precomputed() && !is_condensed_) require_symmetry(points, executor);
+  if (geometry_.scaling == Scaling::none) return;
+
+  const auto read_column = [this](std::size_t column, std::span<double> values) {
+    kernels_->widen(points_.type(), points_.row(0), column, columns_, rows_, values.data());
+    if (stored_period_.empty()) return;
+    for (double& value : values) value = wrapped(value, stored_period_[column]);
+  };
+  scales_ = fit_column_scales(geometry_.scaling, rows_, columns_, read_column, executor);
+  for (std::size_t column = 0; column < period_.size(); ++column) {
+    period_[column] /= scales_.spread[column];
+    if (std::isfinite(period_[column])) scales_.centre[column] = 0;
+  }
+  if (geometry_.metric == Metric::cosine) validate_values(executor, first_row);
+}
+
+Space::Space(const Points& points, const Space& fitted, Executor& executor, std::size_t first_row)
+    : Space(fitted) {
+  points_ = points;
+  rows_ = points.rows();
+  is_condensed_ = false;
+  validate_shape(points, Metric::euclidean);
+  if (points.columns() != columns_) {
+    fail("the new rows have ", counted(points.columns(), "column"), " but the reference has ", columns_,
+         is_precomputed() ? " rows; give the distance from each new row to each reference row" : "");
+  }
+  validate_values(executor, first_row);
+}
+
+void Space::validate_values(Executor& executor, std::size_t first_row) const {
+  const std::size_t width = points_.columns();
+  const bool needs_direction =
+      geometry_.metric == Metric::cosine && (geometry_.scaling == Scaling::none || !scales_.spread.empty());
+  const auto check_row = [&](std::size_t row, std::vector<double>& values) {
+    kernels_->widen(points_.type(), points_.row(row), 0, 1, width, values.data());
+    for (std::size_t column = 0; column < width; ++column) {
+      const double value = values[column];
+      if (std::abs(value) <= kLargestValue && (value >= 0 || !is_precomputed())) continue;
+      const std::string place = message("row ", first_row + row, ", column ", column, " (counting from 0)");
+      if (std::isnan(value)) fail(place, " is NaN; remove or fill in the rows with missing values");
+      if (std::isinf(value)) fail(place, " is infinite; remove the row or replace the value");
+      if (value < 0 && is_precomputed()) fail(place, " is ", value, ", but a distance cannot be negative");
+      fail(place, " is ", value, ", and the limit is ", kLargestValue, "; rescale the data");
+    }
+    if (!needs_direction) return;
+    read_unnormalized(row, values.data());
+    if (kernels_->largest_magnitude(ElementType::float64, values.data(), width) == 0) {
+      fail("row ", first_row + row, " (counting from 0) is all zeros, so it has no direction; remove it, ",
+           "or use another metric than cosine");
+    }
+  };
+  const auto check_rows = [&](std::size_t begin, std::size_t end) {
+    if (!is_precomputed() && !needs_direction &&
+        kernels_->largest_magnitude(points_.type(), points_.row(begin), (end - begin) * width) <=
+            kLargestValue) {
+      return;
+    }
+    std::vector<double> values(width);
+    for (std::size_t row = begin; row < end; ++row) check_row(row, values);
+  };
+  try {
+    executor.for_chunks("checking values", points_.rows(), 8 * grain_for(width),
+                        [&](std::size_t begin, std::size_t end, std::size_t) { check_rows(begin, end); });
+  } catch (const Error&) {
+    // Report the first bad row, whichever thread met one first.
+    check_rows(0, points_.rows());
+    throw;
+  }
+}
+
+kernels::Norm Space::norm() const {
+  switch (geometry_.metric) {
+    case Metric::manhattan:
+      return kernels::Norm::manhattan;
+    case Metric::chebyshev:
+      return kernels::Norm::chebyshev;
+    case Metric::hamming:
+      return kernels::Norm::hamming;
+    default:
+      return kernels::Norm::euclidean;
+  }
+}
+
+bool Space::is_transformed() const {
+  return !period_.empty() || !scales_.spread.empty() || geometry_.metric == Metric::cosine;
+}
+
+void Space::read_unnormalized(std::size_t row, double* coordinates) const {
+  kernels_->widen(points_.type(), points_.row(row), 0, 1, columns_, coordinates);
+  for (std::size_t column = 0; column < stored_period_.size(); ++column) {
+    coordinates[column] = wrapped(coordinates[column], stored_period_[column]);
+  }
+  for (std::size_t column = 0; column < scales_.spread.size(); ++column) {
+    coordinates[column] = (coordinates[column] - scales_.centre[column]) / scales_.spread[column];
+  }
+}
+
+void Space::read_condensed(std::size_t row, double* distances) const {
+  const auto start_of = [this](std::size_t upper) { return upper * (2 * rows_ - upper - 1) / 2; };
+  for (std::size_t other = 0; other < row; ++other) {
+    kernels_->widen(points_.type(), points_.row(0), start_of(other) + row - other - 1, 1, 1,
+                    distances + other);
+  }
+  distances[row] = 0;
+  kernels_->widen(points_.type(), points_.row(0), start_of(row), 1, rows_ - row - 1, distances + row + 1);
+}
+
+void Space::read(std::size_t row, double* coordinates) const {
+  if (is_condensed_) return read_condensed(row, coordinates);
+  read_unnormalized(row, coordinates);
+  if (geometry_.metric == Metric::cosine) kernels_->normalize(coordinates, columns_);
+}
+
+void Space::read_offset(std::size_t row, const double* origin, double* offset) const {
+  read(row, offset);
+  for (std::size_t column = 0; column < columns_; ++column) offset[column] -= origin[column];
+  for (std::size_t column = 0; column < period_.size(); ++column) {
+    offset[column] = wrapped(offset[column], period_[column]);
+  }
+}
+
+void Space::prefetch(std::size_t row) const {
+  const auto* start = static_cast<const char*>(points_.row(row));
+  const std::size_t bytes = std::min<std::size_t>(points_.columns() * points_.element_bytes(), 1024);
+  for (std::size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(start + offset);
+}
+
+void Space::distances(const double* query, std::span<const Id> rows, double* out, double* scratch) const {
+  if (is_precomputed()) {
+    for (const Id row : rows) *out++ = query[row];
+    return;
+  }
+  const kernels::Measure measure{norm(), columns_, period_.empty() ? nullptr : period_.data()};
+  if (!is_transformed()) {
+    return kernels_->distances(measure, query, points_.type(), points_.row(0), rows.data(), rows.size(), out);
+  }
+  for (const Id row : rows) {
+    const Id only = 0;
+    read(row, scratch);
+    kernels_->distances(measure, query, ElementType::float64, scratch, &only, 1, out++);
+  }
+}
+
+std::vector<Id> first_ids(std::size_t count) {
+  std::vector<Id> ids(count);
+  std::iota(ids.begin(), ids.end(), 0);
+  return ids;
+}
+
+}  // namespace dimscope

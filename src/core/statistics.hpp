@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace dimscope {
+
+/// The 97.5% point of the standard normal distribution.
+inline constexpr double kNormal95 = 1.959963984540054;
+
+/// These skip NaN, and give NaN when too few values are left.
+double mean(std::span<const double> values);
+double standard_deviation(std::span<const double> values);
+/// Interpolates linearly between order statistics.
+double quantile(std::vector<double> values, double share);
+double median(std::vector<double> values);
+
+}  // namespace dimscope

@@ -1,0 +1,175 @@
+// Keeping the best candidates of each query.
+#pragma once
+
+#include "kernels/kernels.hpp"
+#include "kernels/simd.hpp"
+
+namespace dimscope::kernels::DIMSCOPE_TARGET {
+
+/// The limit that goes with a k-th key. It need not be rigorous: verification checks that it was wide enough.
+DIMSCOPE_INLINE Key limit_after(const Lists& lists, std::size_t list, Key key) {
+  if (key == kNoLimit) return key;
+  const float value = lists.is_integer ? static_cast<float>(key) : as<float>(key);
+  const float reach =
+      ((lists.is_squared ? __builtin_sqrtf(value) : value) + lists.margin[list]) * lists.growth;
+  const float limit = lists.is_squared ? reach * reach : reach;
+  return 1 + (lists.is_integer ? static_cast<Key>(smaller(limit, 0x1.fffffep30F)) : as<Key>(limit));
+}
+
+DIMSCOPE_INLINE std::size_t count_below(const Key* keys, std::size_t count, Key limit) {
+  std::uint32_t below = 0;
+  for (std::size_t i = 0; i < count; ++i) below += keys[i] < limit ? 1 : 0;
+  return below;
+}
+
+struct Bracket {
+  Key low;
+  Key high;
+};
+
+/// Bisects until fewer than `wanted` keys are below `low`, and from `wanted` to `enough` below `high`. Ties
+/// can leave more than `enough`.
+inline Bracket bracket_rank(const Key* keys, std::size_t count, std::size_t wanted, std::size_t enough) {
+  Bracket bracket{kNoLimit, 0};
+  for (std::size_t i = 0; i < count; ++i) {
+    bracket.low = smaller(bracket.low, keys[i]);
+    bracket.high = larger(bracket.high, keys[i] + 1);
+  }
+  while (bracket.high - bracket.low > 1) {
+    const Key middle = bracket.low + (bracket.high - bracket.low) / 2;
+    const std::size_t below = count_below(keys, count, middle);
+    (below < wanted ? bracket.low : bracket.high) = middle;
+    if (below >= wanted && below <= enough) break;
+  }
+  return bracket;
+}
+
+inline void thin(const Lists& lists, std::size_t list) {
+  Key* keys = lists.entries + list * 2 * lists.capacity;
+  Id* ids = keys + lists.capacity;
+  const auto count = static_cast<std::size_t>(lists.count[list]);
+  if (count <= lists.k) return;
+  const Key kth = bracket_rank(keys, count, lists.k, lists.k + lists.k / 32).high;
+  Key limit = smaller(lists.limit[list], limit_after(lists, list, kth));
+  // With too many near ties the list gives up its margin, and the query is searched again.
+  const std::size_t most = lists.capacity - (lists.capacity - lists.k) / 4;
+  if (count_below(keys, count, limit) > most) limit = bracket_rank(keys, count, most, 0).low;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Key key = keys[i];
+    keys[kept] = key;
+    ids[kept] = ids[i];
+    kept += key < limit ? 1 : 0;
+  }
+  lists.count[list] = static_cast<Id>(kept);
+  lists.limit[list] = limit;
+}
+
+/// Inserts without a branch: each entry keeps its place, takes its predecessor's, or takes the new one.
+DIMSCOPE_INLINE void insert_sorted(Key* keys, Id* ids, std::size_t capacity, Key key, Id id) {
+  const Ints new_key = splat(key);
+  Ints keys_before = splat(kRejectAll);
+  Ints ids_before{};
+  for (std::size_t at = 0; at < capacity; at += kLanes) {
+    const auto old_keys = load<Ints>(keys + at);
+    const auto old_ids = load<Ints>(ids + at);
+    const Ints shifted_keys = shift_in(keys_before, old_keys);
+    const Ints moved_ids = new_key < shifted_keys ? shift_in(ids_before, old_ids) : splat(id);
+    store(keys + at, smaller(old_keys, larger(shifted_keys, new_key)));
+    store(ids + at, new_key < old_keys ? moved_ids : old_ids);
+    keys_before = old_keys;
+    ids_before = old_ids;
+  }
+}
+
+/// Offers to one list those of a panel's `keys` that `mask` selects.
+template <class KeyOf, class CandidateOf>
+DIMSCOPE_INLINE void offer_to_list(const Lists& lists, const Offer& offer, std::size_t own,
+                                   std::uint32_t mask, const KeyOf& key_of, const CandidateOf& candidate_of) {
+  const std::size_t list = offer.first_list + own;
+  Key* keys = lists.entries + list * 2 * lists.capacity;
+  Id* ids = keys + lists.capacity;
+  const bool is_sorted = lists.capacity <= kSortedCapacity;
+  for (; mask != 0; mask &= mask - 1) {
+    const auto bit = static_cast<std::size_t>(__builtin_ctz(mask));
+    const std::size_t candidate = candidate_of(bit);
+    if (__builtin_abs(offer.candidate_origin[candidate] - offer.list_origin[own]) <= offer.window) continue;
+    if (is_sorted) {
+      insert_sorted(keys, ids, lists.capacity, key_of(bit), offer.candidate_id[candidate]);
+      continue;
+    }
+    const Id slot = lists.count[list]++;
+    keys[slot] = key_of(bit);
+    ids[slot] = offer.candidate_id[candidate];
+    if (static_cast<std::size_t>(slot) + 1 == lists.capacity) thin(lists, list);
+  }
+  if (is_sorted) {
+    lists.limit[list] = smaller(keys[lists.capacity - 1], limit_after(lists, list, keys[lists.k - 1]));
+  }
+}
+
+DIMSCOPE_INLINE std::uint32_t first_bits(std::size_t count) {
+  return count >= 32 ? UINT32_MAX : (std::uint32_t{1} << count) - 1;
+}
+
+template <class LimitAt>
+DIMSCOPE_INLINE std::uint32_t panel_mask(const Key* keys, const LimitAt& limit_at) {
+  std::uint32_t mask = 0;
+  DIMSCOPE_UNROLL for (std::size_t at = 0; at < kPanel; at += kLanes) {
+    mask |= less_mask(load<Ints>(keys + at), limit_at(at)) << at;
+  }
+  return mask;
+}
+
+/// Offers a panel's points, starting at `first_candidate`, to one list.
+DIMSCOPE_INLINE void offer_panel(const Lists& lists, const Offer& offer, std::size_t own, const Key* keys,
+                                 std::size_t first_candidate, std::size_t columns) {
+  const Ints limit = splat(lists.limit[offer.first_list + own]);
+  const std::uint32_t mask = panel_mask(keys, [&](std::size_t) { return limit; }) & first_bits(columns);
+  if (mask == 0) return;
+  offer_to_list(
+      lists, offer, own, mask, [&](std::size_t bit) { return keys[bit]; },
+      [&](std::size_t bit) { return first_candidate + bit; });
+}
+
+inline void offer_to_rows(const Lists& shared_lists, const Hits& hits, const Offer& shared_offer) {
+  const Lists lists = shared_lists;
+  const Offer offer = shared_offer;
+  for (std::size_t hit = 0; hit < hits.count; ++hit) {
+    offer_panel(lists, offer, hits.rows[hit], hits.keys + hit * kPanel, 0, offer.columns);
+  }
+}
+
+/// Takes the hits 32 at a time and transposes their masks, so that each list gets its share in one go.
+inline void offer_to_columns(const Lists& shared_lists, const Hits& hits, const Offer& shared_offer) {
+  const Lists lists = shared_lists;
+  const Offer offer = shared_offer;
+  const Key* limits = lists.limit + offer.first_list;
+  for (std::size_t first = 0; first < hits.count; first += 32) {
+    const Key* keys = hits.keys + first * kPanel;
+    const std::size_t count = smaller<std::size_t>(32, hits.count - first);
+    Ints passed[kPanel / kLanes] = {};
+    for (std::size_t hit = 0; hit < count; ++hit) {
+      const Ints bit = splat(static_cast<Key>(std::uint32_t{1} << hit));
+      DIMSCOPE_UNROLL for (std::size_t at = 0; at < kPanel; at += kLanes) {
+        Ints& bits = passed[at / kLanes];
+        bits = load<Ints>(keys + hit * kPanel + at) < load<Ints>(limits + at) ? bits | bit : bits;
+      }
+    }
+    Key masks[kPanel];
+    std::uint32_t columns = 0;
+    DIMSCOPE_UNROLL for (std::size_t at = 0; at < kPanel; at += kLanes) {
+      store(masks + at, passed[at / kLanes]);
+      columns |= less_mask(passed[at / kLanes] != 0, Ints{}) << at;
+    }
+    for (columns &= first_bits(offer.columns); columns != 0; columns &= columns - 1) {
+      const auto column = static_cast<std::size_t>(__builtin_ctz(columns));
+      offer_to_list(
+          lists, offer, column, static_cast<std::uint32_t>(masks[column]),
+          [&](std::size_t hit) { return keys[hit * kPanel + column]; },
+          [&](std::size_t hit) { return static_cast<std::size_t>(hits.rows[first + hit]); });
+    }
+  }
+}
+
+}  // namespace dimscope::kernels::DIMSCOPE_TARGET
