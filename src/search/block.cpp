@@ -1,0 +1,55 @@
+#include "search/block.hpp"
+
+#include <numeric>
+
+namespace dimscope {
+
+using kernels::Key;
+using kernels::kPanel;
+using kernels::Word;
+
+const Id* every_row() {
+  static constexpr auto kRows = [] {
+    std::array<Id, kBlock> rows{};
+    std::iota(rows.begin(), rows.end(), 0);
+    return rows;
+  }();
+  return kRows.data();
+}
+
+std::size_t scattered(std::size_t index, std::size_t count) {
+  auto step = static_cast<std::size_t>(0.618 * static_cast<double>(count));
+  while (std::gcd(step, count) != 1) ++step;
+  return index * step % count;
+}
+
+void pack_panels(const Word* rows, std::size_t count, std::size_t words, Word* panels) {
+  // Four rows at a time, so that the compiler transposes in registers.
+  for (std::size_t first = 0; first < count || first % kPanel != 0; first += 4) {
+    const auto row = [&](std::size_t offset) { return rows + std::min(first + offset, count - 1) * words; };
+    const std::array<const Word*, 4> source{row(0), row(1), row(2), row(3)};
+    Word* out = panels + first / kPanel * kPanel * words + first % kPanel;
+    for (std::size_t word = 0; word < words; ++word, out += kPanel) {
+      const std::array<Word, 4> four{source[0][word], source[1][word], source[2][word], source[3][word]};
+      std::ranges::copy(four, out);
+    }
+  }
+}
+
+void for_each_dot(const kernels::Filter& filter, const Word* rows, std::size_t count, const Word* panels,
+                  std::size_t columns, const DotVisitor& visit) {
+  static constexpr std::array<Key, kBlock> kZeros{};
+  std::array<Key, kPanel> no_limit{};
+  no_limit.fill(kernels::kNoLimit);
+  HitBuffer buffer;
+  kernels::Hits hits = buffer.hits();
+  for (std::size_t first = 0; first < columns; first += kPanel) {
+    const kernels::Tile tile{rows,          kZeros.data(),  kZeros.data(),
+                             every_row(),   count,          panels + first * filter.words,
+                             kZeros.data(), no_limit.data()};
+    kernels::active().scan_tile(filter, tile, hits);
+    for (std::size_t row = 0; row < count; ++row) visit(row, first, hits.keys + row * kPanel);
+  }
+}
+
+}  // namespace dimscope

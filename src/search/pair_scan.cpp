@@ -1,0 +1,202 @@
+// All points against each other, each pair of blocks once. Near blocks go first, so that limits are tight
+// by the time that most pairs are met, and blocks whose boxes are too far apart are skipped.
+#include <algorithm>
+#include <bit>
+#include <memory>
+#include <numeric>
+
+#include "search/block_scanner.hpp"
+#include "search/strategies.hpp"
+
+namespace dimscope {
+namespace {
+
+using kernels::kFanout;
+using kernels::kPanel;
+
+/// Where the blocks lie, in the sketched coordinates.
+class BlockMap {
+ public:
+  BlockMap(const CodedPoints& points, std::size_t count, const Codec& codec, Executor& executor)
+      : codec_(codec),
+        columns_(points.sketch_columns()),
+        boxes_(parts_of(count, kBlock), columns_),
+        centres_(boxes_.count(), columns_) {
+    const kernels::Filter& filter = codec.encoder.filter();
+    if (filter.period != nullptr) {
+      for (const std::size_t column : points.sketched()) period_.push_back(filter.period[column]);
+    }
+    filter_ = {false, filter.norm, columns_, period_.empty() ? nullptr : period_.data()};
+    executor.for_each("preparing the search", boxes_.count(), kFanout, [&](std::size_t block) {
+      const std::size_t size = std::min(kBlock, count - block * kBlock);
+      Sketch sketch(size, columns_);
+      std::vector<float> centre(columns_);
+      for (std::size_t i = 0; i < size; ++i) {
+        points.sketch(block * kBlock + i, sketch.row(i));
+        for (std::size_t column = 0; column < columns_; ++column) centre[column] += sketch.row(i)[column];
+      }
+      boxes_.cover_points(block, sketch, {every_row(), size});
+      for (std::size_t column = 0; column < columns_; ++column) {
+        const float mean = centre[column] / static_cast<float>(size);
+        centres_.cover(block, column, mean, mean);
+      }
+    });
+  }
+
+  std::size_t blocks() const { return boxes_.count(); }
+
+  /// For every block, a key that no pair between it and `block` is below.
+  std::vector<Key> lower_bounds(std::size_t block) const {
+    std::vector<Key> keys = keys_from(boxes_, block);
+    if (!codec_.encoder.filter().is_integer) return keys;
+    const Key excess = codec_.prefix ? codec_.prefix->excess() : 0;
+    for (Key& key : keys) key = static_cast<Key>(std::bit_cast<float>(key) * 0.4999F) - excess;
+    return keys;
+  }
+
+  /// The `count` other blocks with the nearest centres, nearest first.
+  std::vector<Id> nearest_blocks(std::size_t block, std::size_t count) const {
+    std::vector<Key> keys = keys_from(centres_, block);
+    keys[block] = kernels::kNoLimit;
+    std::vector<Id> others = first_ids(blocks());
+    std::ranges::partial_sort(others, others.begin() + static_cast<std::ptrdiff_t>(count), {},
+                              [&](Id other) { return keys[other]; });
+    return {others.begin(), others.begin() + static_cast<std::ptrdiff_t>(count)};
+  }
+
+ private:
+  std::vector<Key> keys_from(const Boxes& boxes, std::size_t block) const {
+    std::vector<float> ends(2 * columns_);
+    for (std::size_t column = 0; column < columns_; ++column) {
+      ends[column] = boxes.low(block, column);
+      ends[columns_ + column] = boxes.high(block, column);
+    }
+    std::vector<Key> keys(parts_of(blocks(), kFanout) * kFanout);
+    for (std::size_t group = 0; group * kFanout < blocks(); ++group) {
+      kernels::active().box_keys(filter_, ends.data(), &ends[columns_], boxes.group(group),
+                                 &keys[group * kFanout]);
+    }
+    keys.resize(blocks());
+    return keys;
+  }
+
+  const Codec& codec_;
+  std::size_t columns_;
+  Boxes boxes_;
+  Boxes centres_;
+  std::vector<float> period_;
+  kernels::Filter filter_{};
+};
+
+class PairScan {
+ public:
+  PairScan(const Codec& codec, const CodedPoints& points, std::size_t count, SharedLists& lists,
+           Executor& executor)
+      : codec_(codec),
+        points_(points),
+        count_(count),
+        lists_(lists),
+        executor_(executor),
+        map_(points, count, codec, executor),
+        near_(map_.blocks()),
+        workers_(executor.threads()) {}
+
+  void run() {
+    const std::size_t blocks = map_.blocks();
+    const std::size_t near_count = std::min(blocks - 1, std::clamp<std::size_t>(blocks / 16, 2, 16));
+    each_block("searching nearby", [&](Worker& worker, std::size_t block) {
+      near_[block] = map_.nearest_blocks(block, near_count);
+      const Block own = points_.block(block * kBlock, count_);
+      lists_.compare(worker.scanner, own, SharedLists::kNoLists, worker.panels_of(own), block);
+    });
+    each_block("searching nearby", [&](Worker& worker, std::size_t block) {
+      std::vector<Id> others = near_[block];
+      std::erase_if(others, [&](Id other) { return is_near(other, block) && !owns(block, other); });
+      compare_with(worker, block, others);
+    });
+    each_block(kSearching, [&](Worker& worker, std::size_t block) {
+      const std::vector<Key> bounds = map_.lower_bounds(block);
+      std::vector<Id> others;
+      for (std::size_t other = 0; other < blocks; ++other) {
+        if (owns(block, other) && may_hold_neighbors(block, other, bounds[other]) && !is_near(block, other) &&
+            !is_near(other, block)) {
+          others.push_back(static_cast<Id>(other));
+        }
+      }
+      std::ranges::sort(others, {}, [&](Id other) { return bounds[other]; });
+      compare_with(worker, block, others, bounds);
+    });
+  }
+
+ private:
+  struct Worker {
+    explicit Worker(const Codec& codec) : scanner(codec), panels(codec, kBlock) {}
+
+    Block panels_of(const Block& rows) {
+      if (packed != rows.id) panels.pack(0, rows);
+      packed = rows.id;
+      return panels.block(0, rows.size);
+    }
+
+    BlockScanner scanner;
+    CodedPoints panels;
+    const Id* packed = nullptr;
+  };
+
+  /// Exactly one of two blocks owns their pair, and each block owns about half of its pairs.
+  static bool owns(std::size_t block, std::size_t other) {
+    return block != other && (block < other) == ((block + other) % 2 == 0);
+  }
+
+  bool is_near(std::size_t block, std::size_t other) const {
+    return std::ranges::count(near_[block], static_cast<Id>(other)) > 0;
+  }
+
+  bool may_hold_neighbors(std::size_t block, std::size_t other, Key bound) const {
+    return bound < std::max(lists_.highest_limit(block), lists_.highest_limit(other));
+  }
+
+  template <class Action>
+  void each_block(const char* stage, const Action& action) {
+    executor_.for_chunks(stage, map_.blocks(), 1, [&](std::size_t index, std::size_t, std::size_t worker) {
+      if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>(codec_);
+      // Threads take blocks far apart, so that they seldom want the same lists.
+      action(*workers_[worker], scattered(index, map_.blocks()));
+    });
+  }
+
+  void compare_with(Worker& worker, std::size_t block, std::span<const Id> others,
+                    std::span<const Key> bounds = {}) {
+    for (const std::size_t other : others) {
+      if (!bounds.empty() && !may_hold_neighbors(block, other, bounds[other])) continue;
+      executor_.checkpoint();
+      lists_.compare(worker.scanner, points_.block(other * kBlock, count_), other,
+                     worker.panels_of(points_.block(block * kBlock, count_)), block);
+    }
+  }
+
+  const Codec& codec_;
+  const CodedPoints& points_;
+  std::size_t count_;
+  SharedLists& lists_;
+  Executor& executor_;
+  BlockMap map_;
+  std::vector<std::vector<Id>> near_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+};
+
+}  // namespace
+
+std::vector<Query> scan_pairs_once(const Goal& goal, Plan plan, Executor& executor) {
+  const RowSet& rows = goal.search.references;
+  const auto count = static_cast<double>(rows.size());
+  const Codec codec(rows, plan.precision, count * count / 2, executor);
+  CodedPoints points(codec, rows.size());
+  points.encode_ordered(rows, first_ids(rows.size()), executor);
+  SharedLists lists(goal, codec, plan.roomy, points, rows.size(), executor);
+  PairScan(codec, points, rows.size(), lists, executor).run();
+  points.release_words();
+  return lists.verify(executor);
+}
+
+}  // namespace dimscope

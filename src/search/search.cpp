@@ -1,0 +1,132 @@
+// Chooses the strategy from the data, and passes on to a wider one whatever it could not prove.
+#include "search/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/memory.hpp"
+#include "core/message.hpp"
+#include "core/statistics.hpp"
+#include "search/strategies.hpp"
+
+namespace dimscope {
+namespace {
+
+constexpr std::size_t kProbes = 64;
+
+/// A tree must be repaid by many queries, and prunes well only while references far outnumber 2^columns.
+bool suits_tree(const Goal& goal, std::size_t queries) {
+  const Space& space = *goal.search.references.space;
+  const auto columns = static_cast<double>(space.columns());
+  const double doublings = std::log2(static_cast<double>(goal.search.references.size()));
+  if (queries < 512 && goal.search.references.size() > 2 * queries) return false;
+  const bool scans_once =
+      goal.search.is_symmetric() && goal.k != Goal::kAll && queries == goal.search.queries.size();
+  const double handicap = Encoder::supports(space, Precision::int16) ? 0 : 1;
+  return columns <= std::max(3.0, (scans_once ? doublings / 3 : doublings / 2) + handicap);
+}
+
+/// The cheapest plan that proves most of a few sampled queries. Small searches just try the cheapest.
+Plan choose_plan(const Goal& goal, std::span<const Query> queries, Executor& executor) {
+  const bool has_integers = Encoder::supports(*goal.search.references.space, Precision::int16);
+  std::vector<Plan> plans{{Precision::float32, false}, {Precision::float32, true}};
+  if (has_integers) plans.insert(plans.begin(), {{Precision::int16, false}, {Precision::int16, true}});
+  if (queries.size() < 64 * kProbes) return plans.front();
+
+  std::vector<Query> probes;
+  for (std::size_t i = 0; i < kProbes; ++i) probes.push_back(queries[i * queries.size() / kProbes]);
+  const NeighborSink discard = [](std::size_t, std::span<Neighbor>) {};
+  for (const Plan plan : plans) {
+    if (scan_queries({goal.search, goal.k, discard}, probes, plan, executor).size() <= kProbes / 8)
+      return plan;
+  }
+  return plans.back();
+}
+
+void scan_nearest(const Goal& goal, std::span<const Query> queries, Executor& executor) {
+  const Plan plan = choose_plan(goal, queries, executor);
+  std::vector<Query> left = goal.search.is_symmetric() ? scan_pairs_once(goal, plan, executor)
+                                                       : scan_queries(goal, queries, plan, executor);
+  if (!left.empty() && suits_tree(goal, left.size()) && left.size() < queries.size()) {
+    return search_tree(goal, left, executor);
+  }
+  if (!left.empty() && (plan.precision == Precision::int16 || !plan.roomy)) {
+    left = scan_queries(goal, left, {Precision::float32, true}, executor);
+  }
+  if (!left.empty()) scan_within_reach(goal, left, Precision::float32, executor);
+}
+
+Precision precision_for_radii(const RowSet& references, std::span<const double> radii) {
+  if (!Encoder::supports(*references.space, Precision::int16)) return Precision::float32;
+  const Encoder encoder(references, Precision::int16);
+  const double small_radius = quantile({radii.begin(), radii.end()}, 0.1);
+  return encoder.resolves(small_radius, encoder.integer_slack()) ? Precision::int16 : Precision::float32;
+}
+
+void run(const Goal& goal, std::span<const double> radii, Executor& executor) {
+  const Search& search = goal.search;
+  if (executor.execution().device == Device::cuda) fail("this build of dimscope has no GPU support");
+  if (search.queries.size() == 0) return;
+  if (search.references.size() == 0 || goal.k == 0) {
+    for (std::size_t query = 0; query < search.queries.size(); ++query) goal.sink(query, {});
+    return;
+  }
+  Buffer<Query> queries(search.queries.size());
+  for (std::size_t i = 0; i < queries.size(); ++i)
+    queries[i] = {static_cast<Id>(i), radii.empty() ? INFINITY : radii[i]};
+
+  if (search.references.space->is_precomputed()) return search_matrix(goal, queries, executor);
+  if (suits_tree(goal, queries.size())) return search_tree(goal, queries, executor);
+  if (radii.empty()) return scan_nearest(goal, queries, executor);
+  scan_within_reach(goal, queries, precision_for_radii(search.references, radii), executor);
+}
+
+}  // namespace
+
+std::int64_t Search::window() const {
+  if (queries.space != references.space) return -1;
+  return static_cast<std::int64_t>(std::min(references.space->geometry().exclude_window, kMaxRows));
+}
+
+void visit_nearest(const Search& search, std::size_t k, const NeighborSink& sink, Executor& executor) {
+  run({search, std::min(k, search.references.size()), sink}, {}, executor);
+}
+
+void visit_within(const Search& search, std::span<const double> radii, const NeighborSink& sink,
+                  Executor& executor) {
+  run({search, Goal::kAll, sink}, radii, executor);
+}
+
+void require_table_fits(std::size_t size, std::size_t k, const Execution& execution) {
+  require_memory(static_cast<double>(size) * static_cast<double>(k) * NeighborTable::kBytesPerNeighbor,
+                 message(k, " neighbours of ", size, " rows"), execution);
+}
+
+NeighborTable allocate_table(std::size_t size, std::size_t k, const Execution& execution) {
+  require_table_fits(size, k, execution);
+  return {size, k};
+}
+
+void store_list(std::span<const Neighbor> neighbors, std::size_t list, NeighborTable& table) {
+  if (neighbors.size() < table.k) {
+    fail("a row has only ", counted(neighbors.size(), "possible neighbour"), ", and ", table.k,
+         " are needed; use a smaller k or exclusion window");
+  }
+  Id* ids = &table.ids[list * table.k];
+  double* distances = &table.distances[list * table.k];
+  for (const Neighbor& neighbor : neighbors.first(table.k)) {
+    *ids++ = neighbor.id;
+    *distances++ = neighbor.distance;
+  }
+}
+
+NeighborTable nearest(const Search& search, std::size_t k, Executor& executor) {
+  NeighborTable table = allocate_table(search.queries.size(), k, executor.execution());
+  if (k == 0) return table;
+  visit_nearest(
+      search, k, [&](std::size_t query, std::span<Neighbor> found) { store_list(found, query, table); },
+      executor);
+  return table;
+}
+
+}  // namespace dimscope

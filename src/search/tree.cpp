@@ -1,0 +1,184 @@
+// Search in few columns: a k-d tree whose leaves are panels and whose nodes test 16 boxes at once.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <memory>
+
+#include "search/ordering.hpp"
+#include "search/shortlists.hpp"
+#include "search/strategies.hpp"
+
+namespace dimscope {
+namespace {
+
+using kernels::kFanout;
+using kernels::kPanel;
+
+/// Encodes one point after another as floats.
+class FloatReader {
+ public:
+  explicit FloatReader(const Encoder& encoder)
+      : encoder_(encoder), coordinates_(encoder.columns()), words_(encoder.columns()) {}
+
+  /// Returns the point's slack.
+  float read(const RowSet& points, std::size_t position, float* out) {
+    points.read(position, coordinates_.data());
+    const float slack = encoder_.encode(coordinates_.data(), words_.data()).slack;
+    std::ranges::transform(words_, out, [](Word word) { return std::bit_cast<float>(word); });
+    return slack;
+  }
+
+ private:
+  const Encoder& encoder_;
+  Buffer<double> coordinates_;
+  Buffer<Word> words_;
+};
+
+/// Points as floats, with the order that keeps near ones together.
+struct OrderedPoints {
+  template <class PositionOf>
+  OrderedPoints(const RowSet& points, std::size_t count, const PositionOf& position_of,
+                const Encoder& encoder, Executor& executor)
+      : sketch(count, encoder.columns()), slack(count) {
+    executor.for_chunks("building a tree", count, 1024, [&](std::size_t begin, std::size_t end, std::size_t) {
+      FloatReader reader(encoder);
+      for (std::size_t i = begin; i < end; ++i) slack[i] = reader.read(points, position_of(i), sketch.row(i));
+    });
+    order = spatial_order(sketch, kFanout, executor);
+  }
+
+  Sketch sketch;
+  Buffer<float> slack;
+  std::vector<Id> order;
+};
+
+class BoxTree {
+ public:
+  BoxTree(const RowSet& references, const Encoder& encoder, Executor& executor)
+      : points_(references, references.size(), std::identity(), encoder, executor),
+        origin_(references.size()),
+        panels_(parts_of(references.size(), kPanel) * kPanel * encoder.columns()) {
+    const std::size_t columns = encoder.columns();
+    levels_.emplace_back(parts_of(references.size(), kPanel), columns);
+    executor.for_each("building a tree", levels_[0].count(), 4 * kFanout,
+                      [&](std::size_t leaf) { fill_leaf(leaf, references); });
+    while (levels_.back().count() > kFanout) {
+      Boxes parents(parts_of(levels_.back().count(), kFanout), columns);
+      const Boxes& children = levels_.back();
+      for (std::size_t child = 0; child < children.count(); ++child) {
+        for (std::size_t column = 0; column < columns; ++column) {
+          parents.cover(child / kFanout, column, children.low(child, column), children.high(child, column));
+        }
+      }
+      levels_.push_back(std::move(parents));
+    }
+    for (const Boxes& level : levels_) {
+      boxes_.push_back(level.group(0));
+      box_counts_.push_back(level.count());
+    }
+    tree_ = {encoder.filter(), panels_.data(),     references.size(),
+             boxes_.data(),    box_counts_.data(), levels_.size()};
+  }
+
+  const OrderedPoints& points() const { return points_; }
+
+  /// Fills the only list of `lists`.
+  void search(const float* query, Id origin, std::int64_t window, const Shortlists& lists) const {
+    kernels_.descend(tree_, query, lists.lists(),
+                     {0, &origin, points_.order.data(), origin_.data(), window, kPanel});
+  }
+
+ private:
+  void fill_leaf(std::size_t leaf, const RowSet& references) {
+    const std::size_t columns = points_.sketch.columns;
+    const std::size_t first = leaf * kPanel;
+    const auto members = std::span(points_.order).subspan(first, std::min(kPanel, references.size() - first));
+    for (std::size_t lane = 0; lane < kPanel; ++lane) {
+      const float* row = points_.sketch.row(members[std::min(lane, members.size() - 1)]);
+      for (std::size_t column = 0; column < columns; ++column) {
+        panels_[first * columns + column * kPanel + lane] = std::bit_cast<Word>(row[column]);
+      }
+    }
+    for (std::size_t lane = 0; lane < members.size(); ++lane)
+      origin_[first + lane] = references.rows[members[lane]];
+    levels_[0].cover_points(leaf, points_.sketch, members);
+  }
+
+  OrderedPoints points_;
+  Buffer<Id> origin_;
+  Buffer<Word> panels_;
+  std::vector<Boxes> levels_;
+  std::vector<const float*> boxes_;
+  std::vector<std::size_t> box_counts_;
+  kernels::Tree tree_{};
+  const kernels::Kernels& kernels_ = kernels::active();
+};
+
+/// One thread's lists.
+class TreeSearcher {
+ public:
+  TreeSearcher(const Goal& goal, const BoxTree& tree, const Encoder& encoder)
+      : goal_(goal), tree_(tree), encoder_(encoder), window_(goal.search.window()), verifier_(goal) {
+    if (goal.k != Goal::kAll) {
+      nearest_ = std::make_unique<Shortlists>(1, goal.k, Shortlists::capacity_for(goal.k, false), encoder);
+    }
+  }
+
+  void search(Query query, const float* coordinates, float slack) {
+    const Id origin = goal_.search.queries.rows[query.position];
+    if (nearest_) {
+      nearest_->reset(0, slack);
+      tree_.search(coordinates, origin, window_, *nearest_);
+      const Key limit = nearest_->take(0, verifier_.candidates());
+      if (verifier_.deliver_if_proven(query, encoder_, slack, limit)) return;
+    }
+    if (!within_) {
+      // Room for every reference, so that it never drops one. Only the pages in use become resident.
+      const std::size_t all = goal_.search.references.size();
+      within_ = std::make_unique<Shortlists>(1, all, 16 * (all / 16 + kernels::kSortedCapacity), encoder_);
+    }
+    within_->reset(0, slack, encoder_.limit_for(query.reach, slack));
+    tree_.search(coordinates, origin, window_, *within_);
+    within_->take(0, verifier_.candidates());
+    verifier_.deliver(query);
+  }
+
+ private:
+  const Goal& goal_;
+  const BoxTree& tree_;
+  const Encoder& encoder_;
+  std::int64_t window_;
+  Verifier verifier_;
+  std::unique_ptr<Shortlists> nearest_;
+  std::unique_ptr<Shortlists> within_;
+};
+
+}  // namespace
+
+void search_tree(const Goal& goal, std::span<const Query> queries, Executor& executor) {
+  const Search& search = goal.search;
+  const Encoder encoder(search.references, Precision::float32);
+  const BoxTree tree(search.references, encoder, executor);
+
+  // Taking the queries in spatial order keeps the tree and the rows that they need in cache.
+  std::unique_ptr<OrderedPoints> separate;
+  if (!search.is_symmetric() || queries.size() != search.queries.size()) {
+    const auto position_of = [&](std::size_t i) { return queries[i].position; };
+    separate =
+        std::make_unique<OrderedPoints>(search.queries, queries.size(), position_of, encoder, executor);
+  }
+  const OrderedPoints& points = separate ? *separate : tree.points();
+
+  std::vector<std::unique_ptr<TreeSearcher>> searchers(executor.threads());
+  executor.for_chunks(
+      kSearching, queries.size(), 256, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        if (!searchers[worker]) searchers[worker] = std::make_unique<TreeSearcher>(goal, tree, encoder);
+        for (std::size_t i = begin; i < end; ++i) {
+          if (i % 16 == 0) executor.checkpoint();
+          const Id index = points.order[i];
+          searchers[worker]->search(queries[index], points.sketch.row(index), points.slack[index]);
+        }
+      });
+}
+
+}  // namespace dimscope
