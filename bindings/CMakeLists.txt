@@ -1,0 +1,13 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS ${sources})
+target_link_libraries(_core PRIVATE dimscope dimscope_internal)
+target_compile_definitions(_core PRIVATE DIMSCOPE_VERSION="${PROJECT_VERSION}")
+if(DIMSCOPE_PYTHON_IN_PLACE)
+  set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_SOURCE_DIR}/python/dimscope")
+endif()
+install(TARGETS _core LIBRARY DESTINATION dimscope COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,0 +1,28 @@
+#include "convert.hpp"
+
+namespace dimscope::python {
+
+void bind_analysis(nb::module_& module);
+void bind_graph(nb::module_& module);
+
+namespace {
+
+void raise_input_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    PyErr_SetString(nb::module_::import_("dimscope.errors").attr("InputError").ptr(), error.what());
+  }
+}
+
+}  // namespace
+}  // namespace dimscope::python
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro fixes the signature.
+NB_MODULE(_core, module) {
+  using namespace dimscope::python;
+  nb::register_exception_translator(raise_input_error);
+  module.attr("__version__") = DIMSCOPE_VERSION;
+  bind_graph(module);
+  bind_analysis(module);
+}

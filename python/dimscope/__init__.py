@@ -1,0 +1,22 @@
+"""Intrinsic dimension, local dimension and dimensionality-aware outliers."""
+
+from dimscope._core import __version__
+from dimscope.calls import analyze, dimension, local_dimension, outliers
+from dimscope.errors import InputError
+from dimscope.graph import NeighborGraph, neighbors
+from dimscope.registry import methods
+from dimscope.results import Notice, Result
+
+__all__ = [
+    "InputError",
+    "NeighborGraph",
+    "Notice",
+    "Result",
+    "__version__",
+    "analyze",
+    "dimension",
+    "local_dimension",
+    "methods",
+    "neighbors",
+    "outliers",
+]

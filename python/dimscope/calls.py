@@ -1,0 +1,113 @@
+"""Dimension, local dimension and outliers.
+
+Every call takes the points, or a `NeighborGraph` where that is enough; the method's parameters (see
+`dimscope.methods()`); and the common options metric, period, scaling, exclude_window, seed, n_queries and
+threads. `method="all"` gives a dict of results by name, from one shared search. With `graph=`, a graph made
+from the same points spares the searches that it covers.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from dimscope import _core
+from dimscope.arrays import align_columns, as_matrix
+from dimscope.errors import InputError
+from dimscope.graph import NeighborGraph, Progress
+from dimscope.registry import methods, split_arguments
+from dimscope.results import Result
+
+
+class Request(NamedTuple):
+    task: str
+    method: str = ""
+    """Empty for the task's default."""
+    parameters: dict[str, Any] | None = None
+    may_refuse: bool = False
+    """If the method refuses the data, give a NaN result with a warning coded "refused" instead of raising."""
+
+
+def analyze(
+    data: Any,
+    requests: Sequence[Request | tuple[Any, ...]],
+    *,
+    reference: Any = None,
+    graph: NeighborGraph | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> list[Result]:
+    """Answers several requests, each (task, method, parameters), from one shared search."""
+    options, unknown = split_arguments(options)
+    if unknown:
+        raise InputError(
+            f"there is no option {next(iter(unknown))!r}; a method's parameters go in its request"
+        )
+    fitted, new = (data, None) if reference is None else (reference, as_matrix(data))
+    points = None
+    if isinstance(fitted, NeighborGraph):
+        graph = fitted
+    else:
+        points = as_matrix(fitted)
+        if new is not None:
+            new = align_columns(new, points)
+
+    asked = [Request(*request) for request in requests]
+    answers = _core.analyze(
+        None if points is None else points.values,
+        None if graph is None else graph._core,
+        None if new is None else new.values,
+        [request._replace(parameters=request.parameters or {}) for request in asked],
+        options,
+        progress,
+    )
+    scored = points if new is None else new
+    notes, index = ((), None) if scored is None else (scored.notes, scored.index)
+    return [
+        Result.from_core(request.task, answer, notes, index)
+        for request, answer in zip(asked, answers, strict=True)
+    ]
+
+
+def requests_for(task: str, method: str | None, parameters: dict[str, Any]) -> list[Request]:
+    """One request, or for "all" one per method, each with those of `parameters` that it declares."""
+    if method is not None and not isinstance(method, str):
+        raise InputError(f"method must be a name, not {method!r}")
+    if method != "all":
+        return [Request(task, (method or "").lower(), parameters)]
+    requests = [
+        Request(
+            task,
+            each.name,
+            {p.name: parameters[p.name] for p in each.parameters if p.name in parameters},
+            True,
+        )
+        for each in methods(task)
+    ]
+    unused = set(parameters).difference(*(request.parameters or () for request in requests))
+    if unused:
+        raise InputError(f"no {task} method has a parameter {min(unused)!r}")
+    return requests
+
+
+def run_task(task: str, data: Any, method: str | None, arguments: dict[str, Any]) -> Any:
+    """The result of one method or, for "all", a dict of results by name."""
+    passed_on = {
+        name: arguments.pop(name) for name in ("reference", "graph", "progress") if name in arguments
+    }
+    options, parameters = split_arguments(arguments)
+    results = analyze(data, requests_for(task, method, parameters), **passed_on, **options)
+    return {result.method: result for result in results} if method == "all" else results[0]
+
+
+def dimension(data: Any, method: str | None = None, **arguments: Any) -> Any:
+    """The intrinsic dimension of the rows of `data`: a `Result` with `value`, `interval` and `warnings`."""
+    return run_task("dimension", data, method, arguments)
+
+
+def local_dimension(data: Any, method: str | None = None, **arguments: Any) -> Any:
+    """The local intrinsic dimension of every row, in `values`. With `reference=`, of new rows among those."""
+    return run_task("local", data, method, arguments)
+
+
+def outliers(data: Any, method: str | None = None, **arguments: Any) -> Any:
+    """A score for every row, in `values`; larger is more outlying. With `reference=`, new rows are scored."""
+    return run_task("outliers", data, method, arguments)

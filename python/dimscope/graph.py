@@ -1,0 +1,82 @@
+"""Exact nearest neighbours."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dimscope import _core
+from dimscope.arrays import align_columns, as_matrix
+from dimscope.errors import InputError
+
+Progress = Callable[[str, float], object]
+"""Called about ten times a second during long work, with the stage and the share of it that is done."""
+
+
+class NeighborGraph:
+    """The k nearest other rows of every row. Any call accepts it in place of points where it is enough."""
+
+    def __init__(self, core: Any) -> None:
+        self._core = core
+
+    @property
+    def indices(self) -> NDArray[np.int32]:
+        """Read-only, rows by k: input rows, copies included, ordered by (distance, row)."""
+        return np.asarray(self._core.indices)
+
+    @property
+    def distances(self) -> NDArray[np.float64]:
+        """Read-only, rows by k."""
+        return np.asarray(self._core.distances)
+
+    @property
+    def k(self) -> int:
+        return int(self.indices.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __repr__(self) -> str:
+        return f"NeighborGraph({len(self)} rows, k={self.k})"
+
+    @classmethod
+    def from_arrays(cls, indices: ArrayLike, distances: ArrayLike, *, squared: bool) -> "NeighborGraph":
+        """Imports another tool's search of the data against itself, with or without the self column.
+
+        `squared` says whether the distances are squared: Faiss's are, scikit-learn's are not.
+        """
+        indices, distances = np.asarray(indices), np.asarray(distances)
+        if indices.ndim != 2 or indices.shape != distances.shape:
+            raise InputError(
+                f"indices and distances must have one 2-D shape, not {indices.shape} and {distances.shape}"
+            )
+        if indices.dtype.kind not in "iu":
+            raise InputError(
+                f"indices must be integers, not {indices.dtype}; pass the indices first, then the distances"
+            )
+        return cls(
+            _core.Graph.from_arrays(
+                np.ascontiguousarray(indices, np.int64),
+                np.ascontiguousarray(distances, np.float64),
+                bool(squared),
+            )
+        )
+
+
+def neighbors(
+    data: Any, k: int, *, queries: Any = None, progress: Progress | None = None, **options: Any
+) -> NeighborGraph:
+    """The exact `k` nearest other rows of each row of `data`, or the nearest rows to each of `queries`.
+
+    `options` are the common ones: metric, period, scaling, exclude_window, seed and threads.
+    """
+    points = as_matrix(data)
+    others = None if queries is None else as_matrix(queries)
+    if others is not None:
+        others = align_columns(others, points)
+    return NeighborGraph(
+        _core.neighbors(
+            points.values, None if others is None else others.values, {**options, "k": k}, progress
+        )
+    )

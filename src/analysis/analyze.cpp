@@ -1,0 +1,53 @@
+#include <algorithm>
+
+#include "analysis/run.hpp"
+#include "core/message.hpp"
+#include "dimscope/analysis.hpp"
+
+namespace dimscope {
+
+std::vector<Result> analyze(const Input& input, const std::vector<Request>& requests,
+                            const Options& options) {
+  validate_requests(requests, options);
+  Executor executor(options.execution);
+  const std::unique_ptr<Source> source = open_source(input, options, executor);
+  Shared shared{*source, options, executor};
+  if (!input.new_points) return run_requests(shared, requests);
+
+  const auto is_global = [](const Request& request) {
+    return request.task == Task::dimension || request.task == Task::scale;
+  };
+  if (std::ranges::any_of(requests, is_global))
+    fail("a reference applies to local dimension and outliers only");
+  const std::optional<RowSet> reference = source->points();
+  if (!reference) fail("new rows need the reference's points, not only its graph");
+  const Space space(*input.new_points, *reference->space, executor);
+  const std::vector<Id> rows = first_ids(space.rows());
+  shared.new_rows = RowSet{&space, rows};
+  return run_requests(shared, requests);
+}
+
+std::vector<Request> all_methods(Task task) {
+  std::vector<Request> requests;
+  for (const Method& method : methods()) {
+    if (method.task == task) requests.push_back({task, method.name, {}, true});
+  }
+  return requests;
+}
+
+Result dimension(const Input& input, const std::string& method, const Fields& parameters,
+                 const Options& options) {
+  return std::move(analyze(input, {{Task::dimension, method, parameters}}, options)[0]);
+}
+
+Result local_dimension(const Input& input, const std::string& method, const Fields& parameters,
+                       const Options& options) {
+  return std::move(analyze(input, {{Task::local, method, parameters}}, options)[0]);
+}
+
+Result outliers(const Input& input, const std::string& method, const Fields& parameters,
+                const Options& options) {
+  return std::move(analyze(input, {{Task::outliers, method, parameters}}, options)[0]);
+}
+
+}  // namespace dimscope

@@ -1,0 +1,92 @@
+#include "analysis/context.hpp"
+
+#include <algorithm>
+
+#include "core/message.hpp"
+#include "search/search.hpp"
+
+namespace dimscope {
+namespace {
+
+constexpr std::size_t kMostRowsUnsampled = 20000;
+constexpr std::size_t kDefaultQueries = 10000;
+
+}  // namespace
+
+void Context::require_k(std::size_t k) const {
+  const Summary& data = summary();
+  if (k <= data.largest_k) return;
+  fail(k, " neighbours are needed, but the data has ", counted(data.points, "distinct row"),
+       data.geometry.exclude_window > 0 ? " and an exclusion window" : "", "; the largest usable k is ",
+       data.largest_k);
+}
+
+NeighborView Context::lists(const ListRequest& request) const {
+  require_k(request.k);
+  for (const Shared::Lists& held : shared_->lists) {
+    if (held.request.share == request.share && held.request.k >= request.k &&
+        held.request.queries >= request.queries) {
+      return held.table.view().first(request.k).head(request.queries);
+    }
+  }
+  shared_->lists.push_back({request, shared_->source.search(request, executor())});
+  return shared_->lists.back().table.view();
+}
+
+NeighborView Context::neighbors(std::size_t k) const { return lists({k, size(), 1}); }
+
+std::span<const Id> Context::copies() const {
+  if (shared_->source.distinct() == nullptr) fail("this needs all rows in memory");
+  return shared_->source.distinct()->copies;
+}
+
+std::size_t Context::sample_size() const {
+  const bool is_large = summary().rows > kMostRowsUnsampled && !summary().is_imported;
+  return std::min(size(), shared_->options.n_queries.value_or(is_large ? kDefaultQueries : all_queries));
+}
+
+NeighborView Context::sample(std::size_t k) const { return sample(k, all_queries); }
+
+NeighborView Context::sample(std::size_t k, std::size_t queries, double share) const {
+  shared_->used_sample |= sample_size() < size();
+  return lists({k,
+                std::min({queries, sample_size(), count_within_share(shared_->source.priorities(), share)}),
+                share});
+}
+
+double Context::population() const {
+  const std::size_t sampled = sample_size();
+  // A smaller sample would make the estimate too rough, and the first priorities are always known.
+  const std::size_t known = std::max(sampled, kDefaultQueries);
+  if (known >= size()) return static_cast<double>(size());
+  const double share = static_cast<double>(shared_->source.priorities()[known - 1]) * 0x1p-64;
+  return std::clamp(static_cast<double>(known - 1) / share, static_cast<double>(known),
+                    static_cast<double>(summary().rows));
+}
+
+NeighborView Context::targets(std::size_t k) const {
+  if (!has_new_rows_) return neighbors(k);
+  require_k(k);
+  for (const NeighborTable& held : shared_->new_lists) {
+    if (held.k >= k) return held.view().first(k);
+  }
+  return shared_->new_lists.emplace_back(nearest({target_points(), points()}, k, executor())).view();
+}
+
+Context Context::fitted() const {
+  Context context = *this;
+  context.has_new_rows_ = false;
+  return context;
+}
+
+RowSet Context::points() const {
+  const std::optional<RowSet> points = shared_->source.points();
+  if (!points) fail("this needs the points in memory, not only their neighbours");
+  return *points;
+}
+
+RowSet Context::target_points() const {
+  return has_new_rows_ && shared_->new_rows ? *shared_->new_rows : points();
+}
+
+}  // namespace dimscope

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <span>
+
+#include "analysis/source.hpp"
+#include "core/executor.hpp"
+#include "core/space.hpp"
+#include "core/table.hpp"
+#include "dimscope/method.hpp"
+
+namespace dimscope {
+
+/// The state that the requests of one call share: the source, and the lists found so far.
+struct Shared {
+  struct Lists {
+    ListRequest request;
+    NeighborTable table;
+  };
+
+  Source& source;
+  const Options& options;
+  Executor& executor;
+  /// Rows to judge against the source, if any.
+  std::optional<RowSet> new_rows = {};
+  std::deque<Lists> lists = {};
+  std::deque<NeighborTable> new_lists = {};
+  /// Whether the running method has read a sample that leaves points out.
+  bool used_sample = false;
+};
+
+/// A method's view of the data: the distinct rows, called points, in an order that is random and ignores the
+/// order of the rows (see `Distinct`). Ids in lists are points, and no distance between points is zero.
+///
+/// Lists are searched on first use and stay valid for the whole call. Asking for more neighbours than
+/// `Needs::k` costs another search. Call these from the method's own thread, not inside a parallel loop.
+class Context {
+ public:
+  explicit Context(Shared& shared) : shared_(&shared), has_new_rows_(shared.new_rows.has_value()) {}
+
+  const Summary& summary() const { return shared_->source.summary(); }
+  /// The number of points.
+  std::size_t size() const { return summary().points; }
+  std::uint64_t seed() const { return shared_->options.seed; }
+  Executor& executor() const { return shared_->executor; }
+
+  /// The lists of all points.
+  NeighborView neighbors(std::size_t k) const;
+  /// How many rows each point stands for.
+  std::span<const Id> copies() const;
+
+  /// How many points, the first ones, a global estimate averages over.
+  std::size_t sample_size() const;
+  /// The lists of those points, among all points. This is all that streamed data can give.
+  NeighborView sample(std::size_t k) const;
+  /// The lists of at most `queries` of those points, among a random `share` of all points.
+  NeighborView sample(std::size_t k, std::size_t queries, double share = 1) const;
+  /// The n of a calibration. With a sample it is estimated from the sample's priorities, so that streamed
+  /// data, whose distinct rows are never counted, gives the same result.
+  double population() const;
+
+  /// The lists of what a per-row method scores: the points, or else the new rows among the points. A new
+  /// row can be at distance zero from its first neighbour.
+  NeighborView targets(std::size_t k) const;
+  bool has_new_rows() const { return has_new_rows_; }
+  /// The same data with the points as targets, for what a score needs to know about a target's neighbours.
+  Context fitted() const;
+
+  /// For methods with `Needs::points` or `Needs::vectors`: coordinates, and sets to search.
+  bool has_points() const { return shared_->source.points().has_value(); }
+  RowSet points() const;
+  RowSet target_points() const;
+
+ private:
+  NeighborView lists(const ListRequest& request) const;
+  void require_k(std::size_t k) const;
+
+  Shared* shared_;
+  bool has_new_rows_;
+};
+
+}  // namespace dimscope

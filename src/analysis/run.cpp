@@ -1,0 +1,176 @@
+#include "analysis/run.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/declare.hpp"
+#include "core/message.hpp"
+#include "core/option_names.hpp"
+#include "core/statistics.hpp"
+
+namespace dimscope {
+namespace {
+
+bool is_per_row(Task task) { return task == Task::local || task == Task::outliers; }
+
+/// A request with its parameters fitted to the data, or the reason why it cannot run.
+struct Job {
+  const Method* method = nullptr;
+  Fields parameters;
+  Needs needs;
+  std::string refusal;
+};
+
+void require_variety(const Summary& data) {
+  if (data.rows == 1) fail("the data has only one row");
+  if (data.points == 1) fail("all ", data.rows, " rows are equal");
+}
+
+void require_needs(const Needs& needs, const Context& context) {
+  const Summary& data = context.summary();
+  if (needs.vectors && data.geometry.metric != Metric::euclidean && data.geometry.metric != Metric::cosine) {
+    fail("it uses angles or spectra, which have no meaning with the ", metric_name(data.geometry.metric),
+         " metric");
+  }
+  if ((needs.vectors || needs.points) && !context.has_points()) {
+    fail("it needs the points in memory, not only their neighbours");
+  }
+  // Asking for lists that cannot be had fails at once, with the cause.
+  if (needs.k > data.available_k) context.neighbors(needs.k);
+}
+
+/// Runs `action`. A refusal is thrown under the method's name or, if the request allows, kept in the job.
+template <class Action>
+void attempt(const Request& request, Job& job, const Action& action) {
+  if (!job.refusal.empty()) return;
+  try {
+    action();
+  } catch (const Error& error) {
+    job.refusal = message(job.method->name, ": ", error.what());
+    if (!request.may_refuse) throw Error(job.refusal);
+  }
+}
+
+std::vector<Job> plan_jobs(const Context& context, const std::vector<Request>& requests) {
+  require_variety(context.summary());
+  std::vector<Job> jobs(requests.size());
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    Job& job = jobs[i];
+    job.method = &find_method(requests[i].task, requests[i].method);
+    attempt(requests[i], job, [&] {
+      // With k near n, every neighbourhood is the whole data and nothing stands out.
+      const std::size_t default_k_limit = context.summary().largest_k / 2;
+      job.parameters = resolve_parameters(job.method->name, job.method->parameters, requests[i].parameters,
+                                          default_k_limit);
+      job.needs = job.method->needs(job.parameters);
+      require_needs(job.needs, context);
+    });
+  }
+  return jobs;
+}
+
+/// Makes the searches that the jobs share. Returns whether twins were merged, which makes the plan stale.
+bool search_for(Shared& shared, const std::vector<Job>& jobs) {
+  const Context context(shared);
+  const bool is_sampled = context.sample_size() < context.size();
+  bool has_per_row_job = false;
+  std::size_t all_k = 0;
+  std::size_t sample_k = 0;
+  for (const Job& job : jobs) {
+    if (!job.refusal.empty()) continue;
+    has_per_row_job |= is_per_row(job.method->task);
+    std::size_t& k = is_per_row(job.method->task) || job.needs.every_point || !is_sampled ? all_k : sample_k;
+    k = std::max(k, job.needs.k);
+  }
+  // Twins show only in the lists of all points, which a sampled estimate must not have to wait for.
+  if (has_per_row_job || !is_sampled) {
+    all_k = std::max(all_k, std::min<std::size_t>(1, context.summary().available_k));
+    if (all_k > 0 && shared.source.merge_twins(context.neighbors(all_k), shared.executor)) {
+      shared.lists.clear();
+      return true;
+    }
+  }
+  if (all_k > 0) context.neighbors(all_k);
+  if (all_k > 0 && shared.new_rows) context.targets(all_k);
+  if (sample_k > 0) context.sample(sample_k);
+  return false;
+}
+
+void describe_data(const Shared& shared, const Context& context, Result& result) {
+  const Summary& data = context.summary();
+  result.details.set_count("n_rows", data.rows);
+  result.details.set_count("n_distinct", data.points);
+  std::vector<Warning> notes;
+  if (data.points < data.rows) {
+    notes.push_back(
+        {"duplicates",
+         message("merged ", counted(data.rows - data.points, "duplicate row"),
+                 data.near_copies > 0 ? message(" (", data.near_copies, " equal only up to round-off)") : "",
+                 ", leaving ", data.points, " distinct")});
+  }
+  if (shared.used_sample) {
+    result.details.set_count("n_queries", context.sample_size());
+    notes.push_back(
+        {"sampled", message("averaged over a sample of ", context.sample_size(), " rows, each searched ",
+                            "against all ", data.points, "; n_queries=all uses every row")});
+  }
+  if (data.geometry.scaling != Scaling::none) {
+    notes.push_back(
+        {"scaled", message("applied ", scaling_name(data.geometry.scaling), " scaling to the columns")});
+  }
+  result.warnings.insert(result.warnings.begin(), notes.begin(), notes.end());
+}
+
+void finish_per_row(const Shared& shared, Task task, Result& result) {
+  if (task == Task::local) result.value = median(result.values);
+  if (!shared.new_rows) {
+    const std::vector<Id>& point_of_row = shared.source.distinct()->point;
+    std::vector<double> by_row(point_of_row.size());
+    for (std::size_t row = 0; row < by_row.size(); ++row) by_row[row] = result.values[point_of_row[row]];
+    result.values = std::move(by_row);
+  }
+  const auto undefined = std::ranges::count_if(result.values, [](double value) { return std::isnan(value); });
+  if (undefined == 0) return;
+  result.warnings.push_back(
+      {"undefined", message("the estimate is undefined (NaN) at ", counted(undefined, "row"),
+                            ", whose neighbours are too few or all equally far")});
+}
+
+Result run_job(Shared& shared, const Job& job) {
+  const Context context(shared);
+  shared.used_sample = false;
+  Result result = job.method->run(context, job.parameters);
+  // A method may report parameters that it derived from the data.
+  Fields parameters = job.parameters;
+  for (const auto& [name, value] : result.parameters) parameters.set(name, value);
+  result.parameters = std::move(parameters);
+  describe_data(shared, context, result);
+  if (is_per_row(job.method->task)) finish_per_row(shared, job.method->task, result);
+  return result;
+}
+
+}  // namespace
+
+void validate_requests(const std::vector<Request>& requests, const Options& options) {
+  if (options.n_queries.value_or(2) < 2) fail("n_queries must be at least 2");
+  for (const Request& request : requests) {
+    const Method& method = find_method(request.task, request.method);
+    resolve_parameters(method.name, method.parameters, request.parameters);
+    if (options.max_points && is_per_row(request.task)) fail("max_points applies to global estimates only");
+  }
+}
+
+std::vector<Result> run_requests(Shared& shared, const std::vector<Request>& requests) {
+  std::vector<Job> jobs = plan_jobs(Context(shared), requests);
+  while (search_for(shared, jobs)) jobs = plan_jobs(Context(shared), requests);
+  std::vector<Result> results(jobs.size());
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    attempt(requests[i], jobs[i], [&] { results[i] = run_job(shared, jobs[i]); });
+    results[i].method = jobs[i].method->name;
+    if (!jobs[i].refusal.empty()) results[i].warnings.push_back({"refused", jobs[i].refusal});
+  }
+  return results;
+}
+
+}  // namespace dimscope

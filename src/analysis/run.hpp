@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/context.hpp"
+#include "dimscope/analysis.hpp"
+
+namespace dimscope {
+
+/// Throws `Error` for an unknown method or a bad parameter. It needs no data, so it can come before reading.
+void validate_requests(const std::vector<Request>& requests, const Options& options);
+
+/// Settles duplicates once, searches once at the largest k, and runs each method.
+std::vector<Result> run_requests(Shared& shared, const std::vector<Request>& requests);
+
+}  // namespace dimscope

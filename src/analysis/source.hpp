@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "core/distinct.hpp"
+#include "core/space.hpp"
+#include "core/table.hpp"
+#include "dimscope/analysis.hpp"
+
+namespace dimscope {
+
+/// What is known about the data without a search.
+struct Summary {
+  std::size_t rows = 0;
+  /// Distinct rows.
+  std::size_t points = 0;
+  /// Rows merged because they equal another up to round-off; exact copies make up the rest.
+  std::size_t near_copies = 0;
+  /// 0 where unknown: for distance matrices and imported graphs.
+  std::size_t columns = 0;
+  /// The most neighbours that every point is sure to have.
+  std::size_t largest_k = 0;
+  /// The most neighbours that can be had: less than `largest_k` if only a shorter graph was given.
+  std::size_t available_k = 0;
+  /// See `coordinate_magnitude`.
+  double magnitude = 0;
+  Geometry geometry;
+  /// Whether sampling would save nothing and could not match a sample of the points: an imported graph.
+  bool is_imported = false;
+};
+
+/// The lists of the first `queries` points, among the points with a priority of at most `share` * 2^64.
+struct ListRequest {
+  std::size_t k = 0;
+  std::size_t queries = 0;
+  double share = 1;
+};
+
+/// Where neighbour lists come from. Points are numbered in priority order (see `Distinct`).
+class Source {
+ public:
+  Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  virtual const Summary& summary() const = 0;
+  /// The priorities of the first points: at least those of every point that can be a query.
+  virtual std::span<const std::uint64_t> priorities() const = 0;
+  /// Null if the rows are not all in memory.
+  virtual const Distinct* distinct() const = 0;
+  /// Nothing if the coordinates or distances are not at hand.
+  virtual std::optional<RowSet> points() const = 0;
+
+  /// Throws `Error`, naming the cause, if this source cannot give these lists.
+  virtual NeighborTable search(const ListRequest& request, Executor& executor) = 0;
+
+  /// Merges points that are equal up to round-off, given the lists of all points. Returns whether any were,
+  /// which makes those lists stale.
+  virtual bool merge_twins(const NeighborView& lists, Executor& executor) = 0;
+};
+
+/// How many of `priorities`, which are sorted, are within `share` of the range.
+std::size_t count_within_share(std::span<const std::uint64_t> priorities, double share);
+
+/// The source for points, a graph or both. With `max_points`, it holds only that many points.
+std::unique_ptr<Source> open_source(const Input& input, const Options& options, Executor& executor);
+
+}  // namespace dimscope

@@ -1,0 +1,55 @@
+#include "analysis/ties.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "core/message.hpp"
+#include "core/statistics.hpp"
+
+namespace dimscope {
+
+Ties::Ties(const Context& context, const NeighborView& lists) {
+  std::vector<double> second(lists.size());
+  for (std::size_t list = 0; list < lists.size(); ++list) second[list] = lists.distances(list)[1];
+  const double typical = median(std::move(second));
+  // Without coordinates, only the distances' own round-off is known.
+  const double magnitude = std::max(context.summary().magnitude, 8 * typical);
+  for (const double epsilon : {0x1p-23, 0x1p-52}) {
+    const double tolerance = 4 * epsilon * magnitude;
+    if (tolerance > 1e-3 * typical) continue;
+    // Gaps that arise by chance are spread evenly, so a band 100 times as wide gives their rate.
+    double within = 0;
+    double beyond = 0;
+    for (std::size_t list = 0; list < lists.size(); ++list) {
+      const double gap = lists.distances(list)[1] - lists.distances(list)[0];
+      if (gap > 0 && gap <= 101 * tolerance) (gap <= tolerance ? within : beyond) += 1;
+    }
+    if (within > (epsilon > 1e-10 ? 1 : 0) + 5 * beyond / 100) {
+      tolerance_ = tolerance;
+      return;
+    }
+  }
+}
+
+double Ties::share(const NeighborView& lists, std::size_t k, std::size_t j) const {
+  double tied = 0;
+  for (std::size_t list = 0; list < lists.size(); ++list) {
+    tied += are_tied(lists.distances(list)[j - 1], lists.distances(list)[k - 1]) ? 1 : 0;
+  }
+  return tied / static_cast<double>(lists.size());
+}
+
+void require_few_ties(double share, double most) {
+  if (share <= most) return;
+  fail(std::round(1000 * share) / 10,
+       "% of the rows have tied neighbour distances, as rounded or gridded data does, ",
+       "which is too many for this estimate to hold; use the auto method");
+}
+
+void warn_of_ties(std::size_t count, Result& result) {
+  if (count == 0) return;
+  result.warnings.push_back(
+      {"ties", message("left out ", counted(count, "row"), " with tied neighbour distances")});
+}
+
+}  // namespace dimscope

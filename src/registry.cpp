@@ -1,0 +1,43 @@
+// Every method is listed here, because linkers drop self-registering objects from static libraries.
+// A method's file defines the function that its line names.
+#include <array>
+
+#include "core/message.hpp"
+#include "dimscope/method.hpp"
+
+// clang-format off
+#define DIMSCOPE_METHODS(METHOD) \
+  METHOD(l2n2_dimension) \
+  /* Local dimension. */ \
+  METHOD(mle_local) \
+  /* Outliers. */ \
+  /* Scale. */
+// clang-format on
+
+namespace dimscope {
+
+#define DIMSCOPE_DECLARE(describe) Method describe();
+DIMSCOPE_METHODS(DIMSCOPE_DECLARE)
+
+const std::vector<Method>& methods() {
+#define DIMSCOPE_DESCRIBE(describe) describe(),
+  static const std::vector<Method> all{DIMSCOPE_METHODS(DIMSCOPE_DESCRIBE)};
+  return all;
+}
+
+std::string_view task_name(Task task) {
+  static constexpr std::array kNames{"dimension", "local", "outliers", "scale"};
+  return kNames.at(static_cast<std::size_t>(task));
+}
+
+const Method& find_method(Task task, std::string_view name) {
+  std::string names;
+  for (const Method& method : methods()) {
+    if (method.task != task) continue;
+    if (name.empty() || method.name == name) return method;
+    names += (names.empty() ? "" : ", ") + method.name;
+  }
+  fail("there is no ", task_name(task), " method '", name, "'; choose from ", names);
+}
+
+}  // namespace dimscope

@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(dimscope_tests ${sources})
+target_link_libraries(dimscope_tests PRIVATE dimscope dimscope_internal GTest::gtest_main)
+# The tests' own code is not worth optimising hard, and compiles much faster this way.
+target_compile_options(dimscope_tests PRIVATE -O1)
+
+add_test(NAME library COMMAND dimscope_tests --gtest_filter=-Search*)
+foreach(kernel ${DIMSCOPE_KERNELS})
+  add_test(NAME search_${kernel} COMMAND dimscope_tests --gtest_filter=Search*)
+  set_tests_properties(search_${kernel} PROPERTIES
+    ENVIRONMENT DIMSCOPE_KERNEL=${kernel} SKIP_REGULAR_EXPRESSION "this CPU runs only")
+endforeach()

@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+SHARED_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Loads a real data set, such as "outliers/breastw", as a dict with X and perhaps y."""
+
+    def load(name):
+        path = SHARED_DATA / f"{name}.npz"
+        if not path.exists():
+            pytest.skip(f"the real data set {name} is not in ../shared/data")
+        with np.load(path) as arrays:
+            return dict(arrays)
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def check_points():
+    """300 points (a, b, c, ab, c^2) from a linear congruential generator, with published check values."""
+    state, draws = 1, []
+    for _ in range(900):
+        state = (1664525 * state + 1013904223) % 2**32
+        draws.append(state / 2**32)
+    a, b, c = np.reshape(draws, (300, 3)).T
+    return np.column_stack([a, b, c, a * b, c * c])
