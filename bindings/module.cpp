@@ -3,6 +3,7 @@
 namespace dimscope::python {
 
 void bind_analysis(nb::module_& module);
+void bind_compare(nb::module_& module);
 void bind_graph(nb::module_& module);
 
 namespace {
@@ -25,4 +26,5 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = DIMSCOPE_VERSION;
   bind_graph(module);
   bind_analysis(module);
+  bind_compare(module);
 }

@@ -2,18 +2,21 @@
 
 from dimscope._core import __version__
 from dimscope.calls import analyze, dimension, local_dimension, outliers
+from dimscope.compare import Comparison, compare
 from dimscope.errors import InputError
 from dimscope.graph import NeighborGraph, neighbors
 from dimscope.registry import methods
 from dimscope.results import Notice, Result
 
 __all__ = [
+    "Comparison",
     "InputError",
     "NeighborGraph",
     "Notice",
     "Result",
     "__version__",
     "analyze",
+    "compare",
     "dimension",
     "local_dimension",
     "methods",

@@ -91,6 +91,17 @@ def align_columns(matrix: Matrix, reference: Matrix) -> Matrix:
     return replace(from_columns(table, Selection(reference.columns)), index=matrix.index, notes=matrix.notes)
 
 
+def split_off_column(matrix: Matrix, name: str) -> tuple[Matrix, Array]:
+    """A named column, and the matrix in which it is not a coordinate."""
+    if name in matrix.carried:
+        return matrix, matrix.carried[name]
+    columns = matrix.columns or []
+    Selection(exclude=[name]).check([*matrix.carried, *columns])
+    at = columns.index(name)
+    rest = Matrix(np.delete(matrix.values, at, axis=1), columns[:at] + columns[at + 1 :], notes=matrix.notes)
+    return rest, matrix.values[:, at]
+
+
 def from_columns(table: Mapping[str, Array], selection: Selection | None = None) -> Matrix:
     """The coordinates of a table, side by side. A 2-D entry is a column of vectors."""
     return assemble(table, *choose_coordinates(table, selection or Selection()))

@@ -36,7 +36,9 @@ class Selection:
         known = set(names)
         for name in [*(self.columns or ()), *self.exclude]:
             if name not in known:
-                raise InputError(f"there is no column {name!r}; the columns are {listing(names)}")
+                raise InputError(
+                    f"there is no column {name!r}; the columns are {listing(names) or 'unnamed'}"
+                )
 
     def chooses(self, name: str) -> bool:
         return self.columns is not None and name in self.columns and name not in self.exclude

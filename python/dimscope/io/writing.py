@@ -48,7 +48,7 @@ def write_points(path: PathLike, points: Array) -> None:
 def _texts(values: Array) -> list[str]:
     if values.dtype.kind in "SM":
         values = (
-            np.strings.decode(values, errors="replace") if values.dtype.kind == "S" else values.astype(str)
+            np.char.decode(values, errors="replace") if values.dtype.kind == "S" else values.astype(str)
         )
     return ["" if value is None else str(value) for value in values.tolist()]
 

@@ -1,0 +1,34 @@
+#include "dimscope/compare.hpp"
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include "convert.hpp"
+
+namespace dimscope::python {
+namespace {
+
+nb::list run_comparison(const std::vector<std::pair<std::string, Matrix>>& named, const nb::list& requests,
+                        const nb::dict& common, nb::handle progress) {
+  std::vector<Group> groups;
+  groups.reserve(named.size());
+  for (const auto& [name, matrix] : named) groups.push_back({name, to_points(matrix)});
+  Fields arguments = to_fields(common);
+  const Options options = to_options(arguments, progress);
+  const std::vector<Request> converted = to_requests(requests);
+  nb::list answers;
+  for (Comparison& comparison : without_gil([&] { return compare(groups, converted, options); })) {
+    answers.append(
+        nb::make_tuple(comparison.size, from_results(std::move(comparison.results)), comparison.differences));
+  }
+  return answers;
+}
+
+}  // namespace
+
+void bind_compare(nb::module_& module) {
+  module.def("compare", run_comparison, nb::arg("groups"), nb::arg("requests"), nb::arg("options"),
+             nb::arg("progress").none());
+}
+
+}  // namespace dimscope::python
