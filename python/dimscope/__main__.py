@@ -1,0 +1,7 @@
+"""`python -m dimscope` is the `dimscope` command."""
+
+import sys
+
+from dimscope.cli import main
+
+sys.exit(main())

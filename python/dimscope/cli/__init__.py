@@ -1,0 +1,88 @@
+"""The `dimscope` command.
+
+Each command is a module here with `configure(parser)` and `run(arguments)`. Its docstring is its help, and
+it is imported only when it is used.
+"""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from dimscope import InputError, __version__
+from dimscope.cli.terminal import warn
+
+COMMANDS = {
+    "dimension": "intrinsic dimension, with an interval; compares files or groups",
+    "local": "local dimension (LID) of every row",
+    "outliers": "rows ranked by outlier score",
+    "neighbors": "search once, and save the graph for later runs",
+    "methods": "every method, with its parameters and citation",
+}
+_EXAMPLES = """examples:
+  dimscope dimension embeddings.npy
+  dimscope local table.csv -o lid.csv
+  dimscope outliers table.xlsx --top 20
+
+`dimscope COMMAND --help` explains a command."""
+_BAD_INPUT, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            _run(list(sys.argv[1:] if argv is None else argv))
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return _CLOSED_PIPE
+    except InputError as error:
+        warn(f"dimscope: error: {error}")
+        return _BAD_INPUT
+    except MemoryError:
+        warn("dimscope: error: there is not enough memory for this job")
+        return _BAD_INPUT
+    except OSError as error:
+        warn(f"dimscope: error: {error}")
+        _discard_output()
+        return _BAD_INPUT
+    return 0
+
+
+def _discard_output() -> None:
+    """Keep Python from failing again when it flushes standard output at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _parser(name: str, description: str | None, epilog: str) -> _Parser:
+    layout = argparse.RawDescriptionHelpFormatter
+    return _Parser(name, description=description, epilog=epilog, formatter_class=layout, allow_abbrev=False)
+
+
+def _run(words: list[str]) -> None:
+    if not words or words[0] not in COMMANDS:
+        listed = "".join(f"\n  {name:11}{summary}" for name, summary in COMMANDS.items())
+        summary = f"Intrinsic dimension, local dimension and outliers.\n\ncommands:{listed}"
+        parser = _parser("dimscope", summary, _EXAMPLES)
+        parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of the above")
+        parser.add_argument("--version", action="version", version=f"dimscope {__version__}")
+        parser.parse_args(words[:1])
+    command = importlib.import_module(f"dimscope.cli.{words[0]}")
+    description, heading, examples = (command.__doc__ or "").partition("examples:")
+    parser = _parser(f"dimscope {words[0]}", description, heading + examples)
+    command.configure(parser)
+    command.run(parser.parse_intermixed_args(words[1:]))

@@ -1,0 +1,105 @@
+"""`dimscope dimension` for several files or for groups."""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dimscope import InputError
+from dimscope.cli import inputs
+from dimscope.cli.dimension import estimate_columns, write_estimates
+from dimscope.cli.options import in_command_words
+from dimscope.cli.terminal import plain, print_json, print_notes, print_table
+from dimscope.compare import Comparison, compare, group_name
+from dimscope.io import Table, read
+
+_NAMED_GROUPS = 4
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.graph is not None:
+        raise InputError("a comparison searches equally large subsets, so it cannot use --graph")
+    if arguments.by is not None and arguments.label_file is not None:
+        raise InputError("give --by or --by-file, not both")
+    exclude = arguments.exclude + ([] if arguments.by is None else [arguments.by])
+    tables = {file: inputs.read_table(file, arguments, exclude=exclude) for file in arguments.files}
+    by = (
+        arguments.by if arguments.label_file is None else _labels(arguments.label_file, list(tables.values()))
+    )
+    data = tables if len(arguments.files) > 1 else tables[arguments.files[0]]
+    answer = inputs.call(compare, data, arguments, by=by, method=arguments.method)
+    comparisons = inputs.results_of(answer)
+
+    print_notes(note for comparison in comparisons for note in _notes(comparison))
+    if arguments.output is not None:
+        rows = [row for comparison in comparisons for row in comparison.results.items()]
+        keys = np.array([key if isinstance(key, tuple) else (key,) for key, _ in rows], object).T
+        headings = ["file"] * (data is tables) + ["group"] * (by is not None)
+        sizes = np.array([result.group_rows for _, result in rows])
+        write_estimates(
+            arguments.output, [r for _, r in rows], **dict(zip(headings, keys, strict=True)), rows=sizes
+        )
+    if arguments.json:
+        described = {comparison.method: _described(comparison) for comparison in comparisons}
+        print_json(described if isinstance(answer, dict) else described[answer.method])
+        return
+    heading = ", ".join(["file"] * (data is tables) + [arguments.by or "group"] * (by is not None))
+    for at, comparison in enumerate(comparisons):
+        print("\n" * bool(at), end="")
+        _print(comparison, heading)
+
+
+def _labels(file: str, tables: Sequence[Table]) -> Any:
+    labels = read(file).values
+    if labels.shape[1] != 1:
+        raise InputError(f"{file} has {labels.shape[1]} numeric columns, but --by-file takes one")
+    if any(table.kept is not None for table in tables):
+        raise InputError(
+            "rows were skipped, so --by-file no longer lines up; keep the labels in a column and use --by"
+        )
+    return labels[:, 0]
+
+
+def _notes(comparison: Comparison) -> list[str]:
+    """Each warning once, under the names of its groups unless they all have it."""
+    owners: dict[str, list[Any]] = {}
+    for key, result in comparison.results.items():
+        for warning in result.warnings:
+            owners.setdefault(in_command_words(warning), []).append(key)
+    everyone = len(comparison.results)
+    return [note if len(keys) == everyone else f"{_some(keys)}: {note}" for note, keys in owners.items()]
+
+
+def _some(keys: Sequence[Any]) -> str:
+    more = f" and {len(keys) - _NAMED_GROUPS} more" if len(keys) > _NAMED_GROUPS else ""
+    return "; ".join(map(group_name, keys[:_NAMED_GROUPS])) + more
+
+
+def _described(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "method": comparison.method,
+        "size": comparison.size,
+        "results": {group_name(key): plain(result) for key, result in comparison.results.items()},
+        "differences": [list(map(group_name, pair)) for pair in comparison.differences],
+    }
+
+
+def _print(comparison: Comparison, heading: str) -> None:
+    results = list(comparison.results.values())
+    columns = [
+        (heading, [group_name(key) for key in comparison.results]),
+        ("rows", [result.group_rows for result in results]),
+        *estimate_columns(results),
+    ]
+    below: dict[Any, list[Any]] = {key: [] for key in comparison.results}
+    for higher, lower in comparison.differences:
+        below[higher].append(lower)
+    print(f"Dimension by {comparison.method}, each from {comparison.size:,} distinct rows")
+    print_table(
+        columns + [("clearly above", list(map(_some, below.values())))] * bool(comparison.differences)
+    )
+    if sum(result.interval is not None for result in results) < 2:
+        print("Fewer than two groups have an interval, so no difference was tested.")
+    elif not comparison.differences:
+        print("No difference is larger than sampling error.")

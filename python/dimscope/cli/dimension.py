@@ -1,0 +1,77 @@
+"""Estimate the intrinsic dimension, with a 95% interval.
+
+Several files, or --by, give one table. An estimate depends on the number of rows, so each is then made from
+equally many.
+
+examples:
+  dimscope dimension embeddings.npy
+  dimscope dimension table.csv --method all
+  dimscope dimension layer1.npz layer2.npz --by y
+  dimscope dimension angles.npy --period 2pi --exclude-window 100
+"""
+
+import argparse
+from collections.abc import Sequence
+
+import numpy as np
+
+from dimscope import Result, dimension
+from dimscope.cli import inputs, options
+from dimscope.cli.terminal import interval, number, print_json, print_table
+from dimscope.columns import Array
+from dimscope.io import write_rows
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", metavar="FILE", nargs="+", help=inputs.FILE_HELP)
+    parser.add_argument("--by", metavar="COLUMN", help="compare the groups that this column's values form")
+    parser.add_argument(
+        "--by-file",
+        metavar="FILE",
+        dest="label_file",
+        help="the same, with a number for each row in this file",
+    )
+    options.add_result_options(parser, "the estimates")
+    options.add_method_options(parser, "dimension")
+    inputs.add_file_options(parser)
+    options.add_common_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    inputs.check_table_destination(arguments)
+    if len(arguments.files) > 1 or arguments.by is not None or arguments.label_file is not None:
+        from dimscope.cli.comparison import run as compare
+
+        compare(arguments)
+        return
+    table = inputs.read_table(arguments.files[0], arguments)
+    show(inputs.call(dimension, table, arguments, method=arguments.method), arguments)
+
+
+def show(answer: Result | dict[str, Result], arguments: argparse.Namespace) -> None:
+    results = inputs.results_of(answer)
+    inputs.print_warnings(results)
+    if arguments.output is not None:
+        write_estimates(arguments.output, results)
+    if arguments.json:
+        print_json(answer)
+    elif isinstance(answer, dict):
+        print_table([("method", list(answer)), *estimate_columns(results)])
+    else:
+        bounds = "" if answer.interval is None else f"  (95% interval {interval(answer.interval)})"
+        print(f"dimension {number(answer.value)}{bounds}")
+        print(f"by {answer.method}, from {answer.n_rows:,} rows")
+
+
+def estimate_columns(results: Sequence[Result]) -> list[tuple[str, Sequence[object]]]:
+    return [
+        ("dimension", [result.value for result in results]),
+        ("95% interval", [interval(result.interval) for result in results]),
+    ]
+
+
+def write_estimates(path: str, results: Sequence[Result], **leading: Array) -> None:
+    values = np.array([result.value for result in results])
+    low, high = np.array([result.interval or (np.nan, np.nan) for result in results]).T
+    methods = np.array([result.method for result in results])
+    write_rows(path, {**leading, "method": methods, "value": values, "low": low, "high": high}, array=values)

@@ -1,0 +1,117 @@
+"""From the files named on the command line to a call of the library."""
+
+import argparse
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from dimscope import InputError, Result
+from dimscope.cli.options import in_command_words, library_arguments
+from dimscope.cli.terminal import print_notes, progress_bar
+from dimscope.io import Table, read
+from dimscope.io.source import Source
+from dimscope.io.writing import check_table_output
+
+FILE_HELP = (
+    "CSV or other text, Parquet, Excel, NPY, NPZ, HDF5, MATLAB, safetensors or fvecs; "
+    "FILE:NAME picks an array or sheet, and - reads standard input"
+)
+_ABOUT_THE_DATA = ("input", "duplicates", "sampled", "scaled", "refused")
+
+
+def add_file_options(parser: argparse.ArgumentParser, *, graph: bool = True) -> None:
+    """The options that say how to read FILE."""
+    group = parser.add_argument_group(
+        "reading", "Text, row-number, id and label columns are not coordinates."
+    )
+    names: dict[str, Any] = {"metavar": "A,B", "action": "extend", "type": _names}
+    group.add_argument("--columns", **names, help="use exactly these columns as coordinates")
+    group.add_argument("--exclude", **names, default=[], help="leave out these columns too")
+    group.add_argument(
+        "--skip-bad-rows", action="store_true", help="skip rows with a blank or unreadable cell"
+    )
+    group.add_argument(
+        "--decimal", metavar="MARK", help="the decimal mark, . or , where the file is ambiguous"
+    )
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether the columns have names"
+    )
+    if graph:
+        group.add_argument("--graph", help="a graph saved by `dimscope neighbors` from the same file")
+
+
+def _names(text: str) -> list[str]:
+    import csv
+
+    return [name.strip() for name in next(csv.reader([text]))] or [""]
+
+
+def read_table(file: str, arguments: argparse.Namespace, **changes: Any) -> Table:
+    names = ("columns", "exclude", "skip_bad_rows", "decimal", "header")
+    return read(file, **{name: getattr(arguments, name) for name in names} | changes)
+
+
+def input_paths(arguments: argparse.Namespace) -> list[Path]:
+    """Every file that the command reads."""
+    given = vars(arguments)
+    files = [
+        *given.get("files", []),
+        *(given.get(name) for name in ("file", "reference", "graph", "label_file")),
+    ]
+    return [Source.parse(file).path for file in files if file is not None]
+
+
+def check_table_destination(arguments: argparse.Namespace) -> None:
+    if arguments.output is not None:
+        check_table_output(arguments.output, input_paths(arguments))
+
+
+def call(function: Callable[..., Any], data: Any, arguments: argparse.Namespace, **extra: Any) -> Any:
+    """Run a call of the library with the user's options and a progress bar. Errors speak of the user's file."""
+    keywords = library_arguments(arguments) | extra
+    if getattr(arguments, "graph", None) is not None:
+        from dimscope import load_graph
+
+        keywords["graph"] = load_graph(arguments.graph)
+    try:
+        with progress_bar() as progress:
+            return function(data, progress=progress, **keywords)
+    except InputError as error:
+        message = in_command_words(str(error))
+        raise InputError(_located(message, data, extra.get("reference"))) from error
+
+
+def _located(message: str, table: Any, reference: Table | None) -> str:
+    """The library counts the rows and columns that it was given; the user knows those of the file."""
+    if not isinstance(table, Table):
+        return message
+
+    names = table.columns or []
+
+    def respell(found: re.Match[str]) -> str:
+        at = int(found[2])
+        if found[1] == "column":
+            return f"column {names[at]!r}" if at < len(names) else found[0]
+        return f"row {table.file_rows()[at]}" if reference is None and at < len(table.values) else found[0]
+
+    source = table.source if reference is None else f"{table.source} against {reference.source}"
+    return f"{source}: " + re.sub(r"\b(row|column) (\d+)\b", respell, message)
+
+
+def results_of(answer: Any) -> list[Any]:
+    """One answer, or those of `--method all`."""
+    return list(answer.values()) if isinstance(answer, dict) else [answer]
+
+
+def print_warnings(results: Sequence[Result], first: Iterable[str] = ()) -> None:
+    """Each warning once. One that only some methods gave is put under their names."""
+    owners: dict[str, list[str]] = {}
+    for result in results:
+        for warning in result.warnings:
+            owners.setdefault(warning, []).append(result.method)
+    notes = list(first)
+    for warning, names in owners.items():
+        is_general = len(names) == len(results) or getattr(warning, "code", "") in _ABOUT_THE_DATA
+        notes.append(in_command_words(warning if is_general else f"{', '.join(names)}: {warning}"))
+    print_notes(notes)

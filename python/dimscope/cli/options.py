@@ -1,0 +1,114 @@
+"""Command-line options made from the library's registry, which alone holds defaults and ranges."""
+
+import argparse
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from dimscope.registry import Parameter, common_options, methods
+
+_PREFIX = "library:"
+GLOBAL_ONLY = ("n_queries", "max_points")
+"""Common options that mean nothing to a result for every row."""
+
+
+def flag(name: str) -> str:
+    return f"-{name}" if len(name) == 1 else "--" + name.replace("_", "-")
+
+
+def shown(value: Any) -> str:
+    """A parameter's value as it is typed."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, str):
+        return value
+    return ",".join(map(shown, value)) if isinstance(value, Iterable) else f"{value:.10g}"
+
+
+def in_command_words(message: str) -> str:
+    """A message of the library, with each `name=value` in it spelled as an option."""
+    names = {p.name for method in methods() for p in method.parameters} | {p.name for p in common_options()}
+
+    def respell(found: re.Match[str]) -> str:
+        return f"{flag(found[1])} {found[3]}" if found[1] in names | {"method"} else found[0]
+
+    return re.sub(r"""(?<![\w'"])(\w+)=(["']?)([\w.]*\w)\2""", respell, message)
+
+
+def add_method_options(parser: argparse.ArgumentParser, task: str) -> None:
+    """`--method`, and every parameter of the task's methods."""
+    names = [method.name for method in methods(task)]
+    group = parser.add_argument_group(
+        "method", "`dimscope methods NAME` gives a method's defaults and ranges."
+    )
+    text = f"{', '.join(names)} or all (default: {''.join(names[:1])})"
+    group.add_argument("--method", metavar="NAME", type=str.lower, help=text)
+    owners: dict[str, dict[str, Parameter]] = {}
+    for method in methods(task):
+        for parameter in method.parameters:
+            owners.setdefault(parameter.name, {})[method.name] = parameter
+    for declared in owners.values():
+        first = next(iter(declared.values()))
+        add_parameter(group, first, f"{first.help} [{', '.join(declared)}]")
+
+
+def add_common_options(parser: argparse.ArgumentParser, without: Iterable[str] = ()) -> None:
+    """The options that every call takes: metric, period, threads and so on."""
+    group = parser.add_argument_group("distances and resources")
+    for option in common_options():
+        if option.name not in without:
+            add_parameter(group, option)
+
+
+def add_parameter(group: Any, parameter: Parameter, text: str | None = None) -> None:
+    """An option that reaches `library_arguments` only if the user gives it."""
+    if text is None:
+        choices = f": {', '.join(parameter.choices)}" if parameter.type == "choice" else ""
+        default = "" if parameter.default is None else f" (default: {shown(parameter.default)})"
+        text = parameter.help + choices + default
+    settings: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+    if parameter.type != "flag":
+        metavar = {"choice": "NAME", "real": "X", "reals": "X[,X...]"}.get(parameter.type, "N")
+        settings = {"type": typed_value, "metavar": metavar}
+    settings |= {
+        "dest": _PREFIX + parameter.name,
+        "default": argparse.SUPPRESS,
+        "help": text.replace("%", "%%"),
+    }
+    group.add_argument(flag(parameter.name), **settings)
+
+
+def library_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The parameters and common options that the user gave, as keywords for a call."""
+    given = vars(arguments).items()
+    return {name.removeprefix(_PREFIX): value for name, value in given if name.startswith(_PREFIX)}
+
+
+def typed_value(text: str) -> Any:
+    """A number, a list of numbers or a word. The library decides whether it is allowed."""
+    if "," in text:
+        return [
+            None if part.strip().lower() in ("", "none") else typed_value(part) for part in text.split(",")
+        ]
+    if turns := re.fullmatch(r"\s*(\d*)pi\s*", text):
+        return int(turns[1] or 1) * math.pi
+    for convert in (int, float):
+        try:
+            return convert(text)
+        except ValueError:
+            continue
+    return text
+
+
+def add_result_options(parser: argparse.ArgumentParser, written: str) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help=f"write {written} as .csv, .tsv, .parquet or .npy"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"expected a whole number of at least 1, not {text!r}")
+    return int(text)

@@ -1,0 +1,89 @@
+"""What `local` and `outliers` share: a value for every row of a file, perhaps against a reference."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from dimscope import InputError, Result
+from dimscope.cli import inputs, options
+from dimscope.columns import Array, unique_names
+from dimscope.io import Table, write_rows
+
+
+def configure(parser: argparse.ArgumentParser, task: str, heading: str) -> None:
+    parser.add_argument("file", metavar="FILE", help=inputs.FILE_HELP)
+    parser.add_argument("--reference", metavar="FILE", help="treat the rows of FILE as new, among these rows")
+    options.add_result_options(parser, f"row, ids and {heading} for every row, in input order,")
+    options.add_method_options(parser, task)
+    inputs.add_file_options(parser)
+    options.add_common_options(parser, without=options.GLOBAL_ONLY)
+
+
+@dataclass(frozen=True)
+class Scored:
+    table: Table
+    results: list[Result]
+    """One, or with `--method all` one for each method that accepted the data."""
+    answer: Any
+    """What `--json` prints: values stand at the rows of the file, with NaN for a skipped one."""
+
+
+def score(function: Callable[..., Any], arguments: argparse.Namespace, **extra: Any) -> Scored:
+    inputs.check_table_destination(arguments)
+    notes = []
+    if arguments.reference is None:
+        table = inputs.read_table(arguments.file, arguments)
+    else:
+        reference = extra["reference"] = inputs.read_table(arguments.reference, arguments)
+        # Columns are matched by name, so a file may have them in another order.
+        table = inputs.read_table(
+            arguments.file,
+            arguments,
+            columns=reference.columns or arguments.columns,
+            exclude=[] if reference.columns else arguments.exclude,
+        )
+        notes = [f"{reference.source}: {note}" for note in reference.notes]
+    answer = inputs.call(function, table, arguments, method=arguments.method, **extra)
+    results = inputs.results_of(answer)
+    inputs.print_warnings(results, notes)
+    placed = {
+        result.method: replace(result, values=in_file_order(table, result.values))
+        for result in results
+        if result.values is not None
+    }
+    if not placed:
+        raise InputError("every method refused this data")
+    answer = {result.method: placed.get(result.method, result) for result in results}
+    return Scored(
+        table,
+        [r for r in results if r.values is not None],
+        answer if arguments.method == "all" else answer[results[0].method],
+    )
+
+
+def in_file_order(table: Table, values: Array) -> Array:
+    """A value for each point, as one for each row of the file."""
+    if table.kept is None:
+        return values
+    placed = np.full(len(table.kept), np.nan) if values.dtype.kind == "f" else np.full(len(table.kept), None)
+    placed[table.kept] = values
+    return placed
+
+
+def value_columns(scored: Scored, heading: str) -> dict[str, Array]:
+    """The values under `heading`, or for several methods under `heading_method`."""
+    several = isinstance(scored.answer, dict)
+    return {f"{heading}_{r.method}" if several else heading: np.asarray(r.values) for r in scored.results}
+
+
+def write(path: str, table: Table, values: dict[str, Array], more: dict[str, Array] | None = None) -> None:
+    """Every row of the file. A carried column that has the name of a result gets a suffix."""
+    own = {name: in_file_order(table, column) for name, column in (values | (more or {})).items()}
+    names = unique_names(["row", *own, *(name or "index" for name in table.file_columns)])[1 + len(own) :]
+    carried = dict(zip(names, table.file_columns.values(), strict=True))
+    numbers = [own[name] for name in values]
+    array = numbers[0] if len(numbers) == 1 else np.column_stack(numbers)
+    write_rows(path, {"row": np.arange(len(array)), **carried, **own}, array=array)

@@ -1,0 +1,102 @@
+"""What the commands print: results on standard output; notes and progress on standard error."""
+
+import math
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from dimscope.graph import Progress
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_SILENT_SECONDS = 0.5
+
+
+def printable(text: object) -> str:
+    """One line that cannot steer the terminal, whatever a file held."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
+
+
+def warn(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        warn(f"note: {note}")
+
+
+def number(value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return "-"
+    return f"{value:.2f}" if 1 <= abs(value) < 1e6 else f"{value:.3g}"
+
+
+def interval(bounds: Sequence[float] | None) -> str:
+    return "-" if bounds is None else f"{number(bounds[0])} to {number(bounds[1])}"
+
+
+def print_table(columns: Sequence[tuple[str, Sequence[object]]]) -> None:
+    """Aligned columns, each a heading and its cells. Numbers go to the right and text to the left."""
+    aligned = []
+    for heading, values in columns:
+        is_number = all(isinstance(value, int | float) for value in values)
+        cells = [printable(number(v) if isinstance(v, float) else v) for v in (heading, *values)]
+        width = max(map(len, cells))
+        aligned.append([cell.rjust(width) if is_number else cell.ljust(width) for cell in cells])
+    for row in zip(*aligned, strict=True):
+        print("  ".join(row).rstrip())
+
+
+def plain(value: Any) -> Any:
+    """`value` in the types that JSON has. An undefined number is None."""
+    if is_dataclass(value):
+        return {f.name: plain(getattr(value, f.name)) for f in fields(value) if f.name != "index"}
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        return np.where(np.isfinite(value), value, np.array(None)).tolist()
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return plain(value._asdict()) if hasattr(value, "_asdict") else [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_json(value: Any) -> None:
+    import json
+
+    print(json.dumps(plain(value), default=str))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress | None]:
+    """A progress callback that draws on a terminal once the work has proved long."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    start = time.monotonic()
+    bar: Any = None
+
+    def show(stage: str, done: float) -> None:
+        nonlocal bar
+        if bar is None and time.monotonic() - start > _SILENT_SECONDS:
+            from rich.console import Console
+            from rich.progress import Progress as Bar
+
+            bar = stack.enter_context(
+                Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            )
+            bar.add_task(stage, total=1)
+        if bar is not None:
+            (task,) = bar.tasks
+            is_new_stage = stage != task.description or done < task.completed
+            (bar.reset if is_new_stage else bar.update)(task.id, description=stage, completed=done)
+
+    with ExitStack() as stack:
+        yield show
