@@ -68,7 +68,7 @@ def check_table_destination(arguments: argparse.Namespace) -> None:
 
 
 def call(function: Callable[..., Any], data: Any, arguments: argparse.Namespace, **extra: Any) -> Any:
-    """Run a call of the library with the user's options and a progress bar. Errors speak of the user's file."""
+    """Call the library with the options given and a progress bar. Errors speak of the file."""
     keywords = library_arguments(arguments) | extra
     if getattr(arguments, "graph", None) is not None:
         from dimscope import load_graph
