@@ -39,6 +39,8 @@ void bind_graph(nb::module_& module) {
   nb::class_<NeighborGraph>(module, "Graph")
       .def_prop_ro("indices", [](const NeighborGraph& graph) { return view_of(graph, graph.indices()); })
       .def_prop_ro("distances", [](const NeighborGraph& graph) { return view_of(graph, graph.distances()); })
+      .def("save", &NeighborGraph::save, nb::call_guard<nb::gil_scoped_release>())
+      .def_static("load", &NeighborGraph::load, nb::call_guard<nb::gil_scoped_release>())
       .def_static("from_arrays", import_arrays);
   module.def("neighbors", search, nb::arg("points"), nb::arg("queries").none(), nb::arg("arguments"),
              nb::arg("progress").none());

@@ -5,6 +5,7 @@ namespace dimscope::python {
 void bind_analysis(nb::module_& module);
 void bind_compare(nb::module_& module);
 void bind_graph(nb::module_& module);
+void bind_kernel(nb::module_& module);
 
 namespace {
 
@@ -25,6 +26,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(raise_input_error);
   module.attr("__version__") = DIMSCOPE_VERSION;
   bind_graph(module);
+  bind_kernel(module);
   bind_analysis(module);
   bind_compare(module);
 }

@@ -1,10 +1,10 @@
 """Intrinsic dimension, local dimension and dimensionality-aware outliers."""
 
-from dimscope._core import __version__
+from dimscope._core import __version__, kernel_name
 from dimscope.calls import analyze, dimension, local_dimension, outliers
 from dimscope.compare import Comparison, compare
 from dimscope.errors import InputError
-from dimscope.graph import NeighborGraph, neighbors
+from dimscope.graph import NeighborGraph, load_graph, neighbors
 from dimscope.registry import methods
 from dimscope.results import Notice, Result
 
@@ -18,6 +18,8 @@ __all__ = [
     "analyze",
     "compare",
     "dimension",
+    "kernel_name",
+    "load_graph",
     "local_dimension",
     "methods",
     "neighbors",

@@ -1,5 +1,6 @@
 """Exact nearest neighbours."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -40,6 +41,10 @@ class NeighborGraph:
     def __repr__(self) -> str:
         return f"NeighborGraph({len(self)} rows, k={self.k})"
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the graph for `load_graph`. The file is replaced whole or not at all."""
+        self._core.save(os.fspath(path))
+
     @classmethod
     def from_arrays(cls, indices: ArrayLike, distances: ArrayLike, *, squared: bool) -> "NeighborGraph":
         """Imports another tool's search of the data against itself, with or without the self column.
@@ -62,6 +67,11 @@ class NeighborGraph:
                 bool(squared),
             )
         )
+
+
+def load_graph(path: str | os.PathLike[str]) -> NeighborGraph:
+    """Reads a saved graph. A truncated or damaged file is refused."""
+    return NeighborGraph(_core.Graph.load(os.fspath(path)))
 
 
 def neighbors(
