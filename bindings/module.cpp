@@ -4,6 +4,7 @@ namespace dimscope::python {
 
 void bind_analysis(nb::module_& module);
 void bind_compare(nb::module_& module);
+void bind_datasets(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_kernel(nb::module_& module);
 
@@ -28,5 +29,6 @@ NB_MODULE(_core, module) {
   bind_graph(module);
   bind_kernel(module);
   bind_analysis(module);
+  bind_datasets(module);
   bind_compare(module);
 }

@@ -1,5 +1,6 @@
 """Intrinsic dimension, local dimension and dimensionality-aware outliers."""
 
+from dimscope import datasets
 from dimscope._core import __version__, kernel_name
 from dimscope.calls import analyze, dimension, local_dimension, outliers
 from dimscope.compare import Comparison, compare
@@ -17,6 +18,7 @@ __all__ = [
     "__version__",
     "analyze",
     "compare",
+    "datasets",
     "dimension",
     "kernel_name",
     "load_graph",
