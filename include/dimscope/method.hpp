@@ -25,6 +25,8 @@ struct Needs {
   bool points = false;
   /// It uses angles or spectra, so it needs the points and the euclidean or cosine metric.
   bool vectors = false;
+  /// Like `vectors`, but only within neighbourhoods, so a matrix of Euclidean distances serves too.
+  bool angles = false;
 };
 
 struct Method {

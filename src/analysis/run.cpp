@@ -29,11 +29,12 @@ void require_variety(const Summary& data) {
 
 void require_needs(const Needs& needs, const Context& context) {
   const Summary& data = context.summary();
-  if (needs.vectors && data.geometry.metric != Metric::euclidean && data.geometry.metric != Metric::cosine) {
-    fail("it uses angles or spectra, which have no meaning with the ", metric_name(data.geometry.metric),
-         " metric");
+  const Metric metric = data.geometry.metric;
+  if ((needs.vectors || (needs.angles && metric != Metric::precomputed)) && metric != Metric::euclidean &&
+      metric != Metric::cosine) {
+    fail("it uses angles or spectra, which have no meaning with the ", metric_name(metric), " metric");
   }
-  if ((needs.vectors || needs.points) && !context.has_points()) {
+  if ((needs.vectors || needs.angles || needs.points) && !context.has_points()) {
     fail("it needs the points in memory, not only their neighbours");
   }
   // Asking for lists that cannot be had fails at once, with the cause.

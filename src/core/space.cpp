@@ -53,6 +53,10 @@ double wrapped(double value, double period) {
   return remainder == period / 2 ? -remainder : remainder;
 }
 
+std::size_t condensed_index(std::size_t row, std::size_t later_row, std::size_t rows) {
+  return row * (2 * rows - row - 1) / 2 + later_row - row - 1;
+}
+
 }  // namespace
 
 Space::Space(const Points& points, Geometry geometry, Executor& executor, std::size_t first_row)
@@ -162,14 +166,19 @@ void Space::read_unnormalized(std::size_t row, double* coordinates) const {
   }
 }
 
+double Space::stored_distance(std::size_t row, std::size_t other) const {
+  if (is_condensed_ && row == other) return 0;
+  const std::size_t index = is_condensed_ ? condensed_index(std::min(row, other), std::max(row, other), rows_)
+                                          : row * columns_ + other;
+  double distance = 0;
+  kernels_->widen(points_.type(), points_.row(0), index, 1, 1, &distance);
+  return distance;
+}
+
 void Space::read_condensed(std::size_t row, double* distances) const {
-  const auto start_of = [this](std::size_t upper) { return upper * (2 * rows_ - upper - 1) / 2; };
-  for (std::size_t other = 0; other < row; ++other) {
-    kernels_->widen(points_.type(), points_.row(0), start_of(other) + row - other - 1, 1, 1,
-                    distances + other);
-  }
-  distances[row] = 0;
-  kernels_->widen(points_.type(), points_.row(0), start_of(row), 1, rows_ - row - 1, distances + row + 1);
+  for (std::size_t other = 0; other <= row; ++other) distances[other] = stored_distance(row, other);
+  kernels_->widen(points_.type(), points_.row(0), condensed_index(row, row + 1, rows_), 1, rows_ - row - 1,
+                  distances + row + 1);
 }
 
 void Space::read(std::size_t row, double* coordinates) const {

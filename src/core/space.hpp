@@ -45,6 +45,8 @@ class Space {
   void read(std::size_t row, double* coordinates) const;
   /// The coordinates of `row` minus `origin`, the short way round in periodic columns.
   void read_offset(std::size_t row, const double* origin, double* offset) const;
+  /// One entry of a precomputed matrix.
+  double stored_distance(std::size_t row, std::size_t other) const;
   /// Asks the cache for the start of a row that will be read soon.
   void prefetch(std::size_t row) const;
 

@@ -130,6 +130,10 @@ struct Kernels {
                   Word* out);
   /// out = left * right, with `right` and `out` row-major and `width` a multiple of kPanel.
   void (*multiply)(const Strided& left, const float* right, std::size_t width, float* out);
+  /// out[i][j] = left[i] . right[j], at least for j <= i if `is_lower`: the same bits on every instruction
+  /// set. Row counts are multiples of 4, and `depth`, the length of a row, of 8.
+  void (*products)(const double* left, std::size_t left_rows, const double* right, std::size_t right_rows,
+                   std::size_t depth, bool is_lower, double* out, std::size_t out_stride);
 
   /// `tile.chosen_rows` and `hits.rows` must not overlap.
   void (*scan_tile)(const Filter& filter, const Tile& tile, Hits& hits);

@@ -3,6 +3,7 @@
 #include "kernels/exact.hpp"
 #include "kernels/kernels.hpp"
 #include "kernels/lists.hpp"
+#include "kernels/products.hpp"
 #include "kernels/rows.hpp"
 #include "kernels/tiles.hpp"
 
@@ -19,6 +20,7 @@ extern const Kernels DIMSCOPE_TARGET_KERNELS = {
     .distances = target::distances,
     .quantize = target::quantize,
     .multiply = target::multiply,
+    .products = target::products,
     .scan_tile = target::scan_tile,
     .offer_to_columns = target::offer_to_columns,
     .offer_to_rows = target::offer_to_rows,

@@ -1,0 +1,65 @@
+#include "core/matrix.hpp"
+
+#include <algorithm>
+
+#include "kernels/kernels.hpp"
+
+namespace dimscope {
+namespace {
+
+constexpr std::size_t kRowMultiple = 4;
+constexpr std::size_t kColumnMultiple = 8;
+
+std::size_t rounded_up(std::size_t count, std::size_t multiple) {
+  return (count + multiple - 1) / multiple * multiple;
+}
+
+}  // namespace
+
+void Matrix::reshape(std::size_t rows, std::size_t columns) {
+  if (rows == rows_ && columns == columns_) return;
+  rows_ = rows;
+  columns_ = columns;
+  stride_ = rounded_up(columns, kColumnMultiple);
+  values_.assign(rounded_up(rows, kRowMultiple) * stride_, 0);
+}
+
+void transpose(const Matrix& matrix, Matrix& out) {
+  out.reshape(matrix.columns(), matrix.rows());
+  // A band of rows fills whole cache lines of `out`.
+  for (std::size_t band = 0; band < matrix.rows(); band += kColumnMultiple) {
+    const std::size_t end = std::min(matrix.rows(), band + kColumnMultiple);
+    for (std::size_t column = 0; column < matrix.columns(); ++column) {
+      for (std::size_t row = band; row < end; ++row) out[column][row] = matrix[row][column];
+    }
+  }
+}
+
+void mirror_lower(Matrix& matrix) {
+  for (std::size_t i = 0; i < matrix.rows(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) matrix[j][i] = matrix[i][j];
+  }
+}
+
+void lower_products(const Matrix& rows, Matrix& out) {
+  out.reshape(rows.rows(), rows.rows());
+  const std::size_t count = rounded_up(rows.rows(), kRowMultiple);
+  kernels::active().products(rows[0], count, rows[0], count, rows.stride(), true, out[0], out.stride());
+}
+
+Matrix products(const Matrix& left, const Matrix& right, Executor& executor) {
+  constexpr std::size_t kRowsPerChunk = 32;
+  const bool is_symmetric = &left == &right;
+  Matrix out(left.rows(), right.rows());
+  executor.for_chunks("multiplying", rounded_up(left.rows(), kRowMultiple), kRowsPerChunk,
+                      [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                        const std::size_t others =
+                            is_symmetric ? end : rounded_up(right.rows(), kRowMultiple);
+                        kernels::active().products(left[begin], end - begin, right[0], others, left.stride(),
+                                                   false, out[begin], out.stride());
+                      });
+  if (is_symmetric) mirror_lower(out);
+  return out;
+}
+
+}  // namespace dimscope

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/executor.hpp"
+#include "dimscope/buffer.hpp"
+
+namespace dimscope {
+
+/// A row-major matrix, padded with zeros to the tiles of the product kernel.
+class Matrix {
+ public:
+  Matrix() = default;
+  /// All zeros.
+  Matrix(std::size_t rows, std::size_t columns) { reshape(rows, columns); }
+
+  /// Keeps the memory. The entries stay as they are if the shape does, and are zero otherwise.
+  void reshape(std::size_t rows, std::size_t columns);
+
+  std::size_t rows() const { return rows_; }
+  std::size_t columns() const { return columns_; }
+  std::size_t stride() const { return stride_; }
+  double* operator[](std::size_t row) { return values_.data() + row * stride_; }
+  const double* operator[](std::size_t row) const { return values_.data() + row * stride_; }
+
+ private:
+  std::size_t rows_ = 0;
+  std::size_t columns_ = 0;
+  std::size_t stride_ = 0;
+  Buffer<double> values_;
+};
+
+void transpose(const Matrix& matrix, Matrix& out);
+
+/// Copies the lower triangle of a square matrix to the upper one.
+void mirror_lower(Matrix& matrix);
+
+// These products have the same bits on every instruction set and with any number of threads.
+
+/// out[i][j] = rows[i] . rows[j] for j <= i. What lies above the diagonal is unspecified.
+void lower_products(const Matrix& rows, Matrix& out);
+
+/// out[i][j] = left[i] . right[j]. If both are the same matrix, only half the work is done.
+Matrix products(const Matrix& left, const Matrix& right, Executor& executor);
+
+}  // namespace dimscope
