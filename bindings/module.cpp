@@ -7,6 +7,7 @@ void bind_compare(nb::module_& module);
 void bind_datasets(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_kernel(nb::module_& module);
+void bind_training(nb::module_& module);
 
 namespace {
 
@@ -31,4 +32,5 @@ NB_MODULE(_core, module) {
   bind_analysis(module);
   bind_datasets(module);
   bind_compare(module);
+  bind_training(module);
 }

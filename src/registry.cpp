@@ -7,11 +7,14 @@
 
 // clang-format off
 #define DIMSCOPE_METHODS(METHOD) \
+  METHOD(auto_dimension) \
   METHOD(l2n2_dimension) \
   /* Local dimension. */ \
   METHOD(mle_local) \
   /* Outliers. */ \
-  /* Scale. */
+  /* Scale. */ \
+  METHOD(ranks_scale) \
+  METHOD(decimation_scale)
 // clang-format on
 
 namespace dimscope {

@@ -9,3 +9,4 @@
 #include "dimscope/parameters.hpp"
 #include "dimscope/points.hpp"
 #include "dimscope/result.hpp"
+#include "dimscope/scale.hpp"

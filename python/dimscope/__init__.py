@@ -8,6 +8,7 @@ from dimscope.errors import InputError
 from dimscope.graph import NeighborGraph, load_graph, neighbors
 from dimscope.registry import methods
 from dimscope.results import Notice, Result
+from dimscope.scale import scale_curve
 
 __all__ = [
     "Comparison",
@@ -26,4 +27,5 @@ __all__ = [
     "methods",
     "neighbors",
     "outliers",
+    "scale_curve",
 ]

@@ -1,0 +1,112 @@
+// Where the density is even, the step ln(r_{i+1} / r_i) has mean 1 / (i d). Every window weighs the steps,
+// and estimates d as the weighted sum of 1 / i over the weighted sum of their means.
+#include "scale/curve.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "core/statistics.hpp"
+
+namespace dimscope {
+namespace {
+
+// Coarse ranks are read among a random share of the points: rank j among one point in m stands for rank jm.
+constexpr std::size_t kDeepRanks = 512;
+constexpr std::size_t kDeepQueries = 1500;
+constexpr std::size_t kThinning = 16;
+
+/// The weights of the steps from rank `first` on.
+struct Weights {
+  std::size_t first = 1;
+  std::vector<double> of_step;
+};
+
+/// How many times j the window at rank j reaches.
+std::size_t reach(Window window) { return window == Window::ranks ? 2 : 4; }
+
+Weights weights_at(Window window, std::size_t j) {
+  Weights weights{window == Window::decimation ? 1 : j, {}};
+  const auto width = static_cast<double>(j);
+  for (std::size_t rank = weights.first; rank < reach(window) * j; ++rank) {
+    const auto i = static_cast<double>(rank);
+    double weight = 1;
+    // A step lies between the first two kept neighbours if just one of the i before it is kept.
+    if (window == Window::decimation) weight = i / width * std::pow(1 - 1 / width, i - 1);
+    if (window == Window::bands) weight = std::min((i + 1 - width) / width, (4 * width - i) / (2 * width));
+    weights.of_step.push_back(weight);
+  }
+  return weights;
+}
+
+/// 1, 2, 3, 4, 6, 8, 12, ...
+std::size_t next_rank(std::size_t j) { return j + std::max<std::size_t>(1, std::bit_floor(j) / 2); }
+
+/// Adds the windows that `lists`, searched among one point in `thinning`, hold beyond those in `curve`.
+void extend(Curve& curve, const Context& context, const NeighborView& lists, Window window, double thinning) {
+  const double covered = curve.points.empty() ? 0 : curve.points.back().last_rank;
+  std::vector<std::size_t> ranks;
+  std::vector<Weights> weights;
+  for (std::size_t j = 1; reach(window) * j <= lists.k(); j = next_rank(j)) {
+    if (static_cast<double>(reach(window) * j) * thinning <= 1.1 * covered) continue;
+    ranks.push_back(j);
+    weights.push_back(weights_at(window, j));
+  }
+
+  std::vector<std::vector<double>> sums(ranks.size(), std::vector<double>(lists.size()));
+  std::vector<std::vector<double>> log_scales = sums;
+  context.executor().for_each("scale", lists.size(), grain_for(16 * lists.k()), [&](std::size_t list) {
+    const auto r = lists.distances(list);
+    std::vector<double> step(r.size());
+    for (std::size_t i = 1; i < r.size(); ++i) step[i] = std::log(r[i] / r[i - 1]);
+    for (std::size_t w = 0; w < ranks.size(); ++w) {
+      const Weights& own = weights[w];
+      sums[w][list] = std::inner_product(own.of_step.begin(), own.of_step.end(), &step[own.first], 0.0);
+      const std::size_t last = window == Window::bands ? 4 * ranks[w] : 2 * ranks[w];
+      log_scales[w][list] = (std::log(r[ranks[w] - 1]) + std::log(r[last - 1])) / 2;
+    }
+  });
+
+  // Two lists share the distance between their points, so the references add to the error as the queries do.
+  const double inverse_count = 1 / static_cast<double>(lists.size()) + thinning / context.population();
+  for (std::size_t w = 0; w < ranks.size(); ++w) {
+    double expected = 0;
+    for (std::size_t i = 0; i < weights[w].of_step.size(); ++i)
+      expected += weights[w].of_step[i] / static_cast<double>(weights[w].first + i);
+    const double observed = mean(sums[w]);
+    if (observed < 1e-5 * expected) continue;
+    curve.points.push_back({.first_rank = static_cast<double>(ranks[w]) * thinning,
+                            .last_rank = static_cast<double>(reach(window) * ranks[w]) * thinning,
+                            .scale = std::exp(mean(log_scales[w])),
+                            .value = expected / observed,
+                            .error = standard_deviation(sums[w]) / observed * std::sqrt(inverse_count)});
+  }
+}
+
+}  // namespace
+
+Curve measure_curve(const Context& context, Window window, std::size_t last_rank) {
+  const Summary& data = context.summary();
+  const auto population = static_cast<std::size_t>(context.population());
+  const std::size_t eligible = std::min(population, population + data.largest_k + 1 - data.points);
+  // Decimation gives little weight to the far half of its window.
+  const std::size_t useful = (window == Window::decimation ? 2 : 1) * eligible / 3;
+  const std::size_t wanted = std::min({last_rank, data.largest_k, std::max(useful, kFirstRanks)});
+  const bool is_graph = data.available_k < data.largest_k;
+  const std::size_t top = std::min(wanted, is_graph ? std::min(data.available_k, kDeepRanks) : wanted);
+
+  Curve curve{.points = {}, .is_cut_short = top < wanted};
+  extend(curve, context, context.sample(std::min(top, kFirstRanks)), window, 1);
+  if (top > kFirstRanks)
+    extend(curve, context, context.sample(std::min(top, kDeepRanks), kDeepQueries), window, 1);
+  for (std::size_t thinning = 1; thinning * kDeepRanks * 3 <= top * 2;) {
+    thinning = std::min(thinning * kThinning, std::bit_ceil(top / kDeepRanks + 1));
+    const auto factor = static_cast<double>(thinning);
+    extend(curve, context, context.sample(std::min(top / thinning, kDeepRanks), kDeepQueries, 1 / factor),
+           window, factor);
+  }
+  return curve;
+}
+
+}  // namespace dimscope

@@ -1,0 +1,59 @@
+// Dimension against scale. docs/scale.md explains the curve and its plateau.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analysis/context.hpp"
+
+namespace dimscope {
+
+/// The ranks that every estimate reads first, from the whole query sample.
+inline constexpr std::size_t kFirstRanks = 20;
+
+/// Which of a point's neighbour distances make the estimate at rank j.
+enum class Window {
+  /// The ratio of the distances at ranks 2j and j.
+  ranks,
+  /// The ratio of the first two distances when one point in j is kept, averaged over all such subsets.
+  decimation,
+  /// The ratios of ranks 2j to 4j over ranks j to 2j, which even out the shells of a grid.
+  bands,
+};
+
+struct ScalePoint {
+  /// The window reaches from `first_rank` to `last_rank`, counted among all points.
+  double first_rank = 0;
+  double last_rank = 0;
+  /// The geometric mean of the distances in the window.
+  double scale = 0;
+  double value = 0;
+  /// The standard error of ln `value`.
+  double error = 0;
+};
+
+struct Curve {
+  /// In rising order of rank, two to an octave. Windows in which all distances are equal are left out.
+  std::vector<ScalePoint> points;
+  /// Whether a graph ended before the ranks that were asked for.
+  bool is_cut_short = false;
+};
+
+/// The curve up to `last_rank`, or up to about a third of the points if that is less.
+Curve measure_curve(const Context& context, Window window, std::size_t last_rank = SIZE_MAX);
+
+/// A stretch of the curve that is level.
+struct Plateau {
+  double value = 0;
+  /// The standard error of ln `value`, including how much the stretch varies.
+  double error = 0;
+  ScalePoint first;
+  ScalePoint last;
+};
+
+/// The level stretch that spans the widest range of distances, if any is long enough.
+std::optional<Plateau> find_plateau(std::span<const ScalePoint> points);
+
+}  // namespace dimscope
