@@ -6,25 +6,31 @@
 
 namespace dimscope {
 
-std::vector<Result> analyze(const Input& input, const std::vector<Request>& requests,
-                            const Options& options) {
-  validate_requests(requests, options);
-  Executor executor(options.execution);
-  const std::unique_ptr<Source> source = open_source(input, options, executor);
-  Shared shared{*source, options, executor};
-  if (!input.new_points) return run_requests(shared, requests);
+std::vector<Result> analyze_source(Source& source, const std::optional<Points>& new_points,
+                                   const std::vector<Request>& requests, const Options& options,
+                                   Executor& executor) {
+  Shared shared{source, options, executor};
+  if (!new_points) return run_requests(shared, requests);
 
   const auto is_global = [](const Request& request) {
     return request.task == Task::dimension || request.task == Task::scale;
   };
   if (std::ranges::any_of(requests, is_global))
     fail("a reference applies to local dimension and outliers only");
-  const std::optional<RowSet> reference = source->points();
+  const std::optional<RowSet> reference = source.points();
   if (!reference) fail("new rows need the reference's points, not only its graph");
-  const Space space(*input.new_points, *reference->space, executor);
+  const Space space(*new_points, *reference->space, executor);
   const std::vector<Id> rows = first_ids(space.rows());
   shared.new_rows = RowSet{&space, rows};
   return run_requests(shared, requests);
+}
+
+std::vector<Result> analyze(const Input& input, const std::vector<Request>& requests,
+                            const Options& options) {
+  validate_requests(requests, options);
+  Executor executor(options.execution);
+  return analyze_source(*open_source(input, options, executor), input.new_points, requests, options,
+                        executor);
 }
 
 std::vector<Request> all_methods(Task task) {

@@ -6,12 +6,6 @@
 #include "search/search.hpp"
 
 namespace dimscope {
-namespace {
-
-constexpr std::size_t kMostRowsUnsampled = 20000;
-constexpr std::size_t kDefaultQueries = 10000;
-
-}  // namespace
 
 void Context::require_k(std::size_t k) const {
   const Summary& data = summary();
@@ -41,8 +35,7 @@ std::span<const Id> Context::copies() const {
 }
 
 std::size_t Context::sample_size() const {
-  const bool is_large = summary().rows > kMostRowsUnsampled && !summary().is_imported;
-  return std::min(size(), shared_->options.n_queries.value_or(is_large ? kDefaultQueries : all_queries));
+  return std::min(size(), query_limit(summary().is_imported ? 0 : summary().rows, shared_->options));
 }
 
 NeighborView Context::sample(std::size_t k) const { return sample(k, all_queries); }

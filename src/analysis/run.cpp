@@ -39,6 +39,7 @@ void require_needs(const Needs& needs, const Context& context) {
   }
   // Asking for lists that cannot be had fails at once, with the cause.
   if (needs.k > data.available_k) context.neighbors(needs.k);
+  if (needs.every_point) context.copies();
 }
 
 /// Runs `action`. A refusal is thrown under the method's name or, if the request allows, kept in the job.
@@ -103,7 +104,11 @@ void describe_data(const Shared& shared, const Context& context, Result& result)
   result.details.set_count("n_rows", data.rows);
   result.details.set_count("n_distinct", data.points);
   std::vector<Warning> notes;
-  if (data.points < data.rows) {
+  if (data.is_count_estimated) result.details.set("n_distinct_estimated", true);
+  if (data.points < data.rows && data.is_count_estimated) {
+    notes.push_back({"duplicates", message("merged duplicate rows, leaving about ", data.points,
+                                           " distinct of ", data.rows, " (estimated from a sample)")});
+  } else if (data.points < data.rows) {
     notes.push_back(
         {"duplicates",
          message("merged ", counted(data.rows - data.points, "duplicate row"),
@@ -113,8 +118,9 @@ void describe_data(const Shared& shared, const Context& context, Result& result)
   if (shared.used_sample) {
     result.details.set_count("n_queries", context.sample_size());
     notes.push_back(
-        {"sampled", message("averaged over a sample of ", context.sample_size(), " rows, each searched ",
-                            "against all ", data.points, "; n_queries=all uses every row")});
+        {"sampled",
+         message("averaged over a sample of ", context.sample_size(), " rows, each searched ", "against all ",
+                 data.is_count_estimated ? "rows" : message(data.points), "; n_queries=all uses every row")});
   }
   if (data.geometry.scaling != Scaling::none) {
     notes.push_back(

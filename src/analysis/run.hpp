@@ -13,4 +13,9 @@ void validate_requests(const std::vector<Request>& requests, const Options& opti
 /// Settles duplicates once, searches once at the largest k, and runs each method.
 std::vector<Result> run_requests(Shared& shared, const std::vector<Request>& requests);
 
+/// `run_requests` on `source` or, given `new_points`, on those against it.
+std::vector<Result> analyze_source(Source& source, const std::optional<Points>& new_points,
+                                   const std::vector<Request>& requests, const Options& options,
+                                   Executor& executor);
+
 }  // namespace dimscope

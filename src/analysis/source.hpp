@@ -31,6 +31,8 @@ struct Summary {
   Geometry geometry;
   /// Whether sampling would save nothing and could not match a sample of the points: an imported graph.
   bool is_imported = false;
+  /// Whether `points` is an estimate, as it is for a long stream.
+  bool is_count_estimated = false;
 };
 
 /// The lists of the first `queries` points, among the points with a priority of at most `share` * 2^64.
@@ -63,6 +65,14 @@ class Source {
   /// which makes those lists stale.
   virtual bool merge_twins(const NeighborView& lists, Executor& executor) = 0;
 };
+
+inline constexpr std::size_t kDefaultQueries = 10000;
+
+/// The most points that a global estimate averages over, in data of this many rows.
+inline std::size_t query_limit(std::size_t rows, const Options& options) {
+  constexpr std::size_t kMostRowsUnsampled = 20000;
+  return options.n_queries.value_or(rows > kMostRowsUnsampled ? kDefaultQueries : all_queries);
+}
 
 /// How many of `priorities`, which are sorted, are within `share` of the range.
 std::size_t count_within_share(std::span<const std::uint64_t> priorities, double share);

@@ -1,37 +1,17 @@
 #include "core/scaling.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstdint>
 
+#include "core/moments.hpp"
 #include "core/statistics.hpp"
 
 namespace dimscope {
 namespace {
 
-struct Scale {
-  double centre;
-  double spread;
-};
-
-/// Sums in fixed point, because floating-point sums depend on the order of the rows.
 Scale standard_scale(const std::vector<double>& values, double low, double range) {
-  __extension__ using Wide = __int128;
-  constexpr double kSteps = 0x1p47;
-  const auto step_of = [&](double value) {
-    return static_cast<std::int64_t>((value - low) / range * kSteps);
-  };
-  const auto count = static_cast<std::int64_t>(values.size());
-  Wide sum = 0;
-  for (const double value : values) sum += step_of(value);
-  const auto centre = static_cast<std::int64_t>(sum / count);
-  Wide squares = 0;
-  for (const double value : values) {
-    const Wide deviation = step_of(value) - centre;
-    squares += deviation * deviation;
-  }
-  return {low + static_cast<double>(centre) / kSteps * range,
-          std::sqrt(static_cast<double>(squares) / static_cast<double>(count)) / kSteps * range};
+  Moments moments;
+  for (const double value : values) moments.add((value - low) / range);
+  return moments.scale(values.size(), low, range);
 }
 
 Scale column_scale(Scaling scaling, const std::vector<double>& values) {

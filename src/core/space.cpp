@@ -60,6 +60,10 @@ std::size_t condensed_index(std::size_t row, std::size_t later_row, std::size_t 
 }  // namespace
 
 Space::Space(const Points& points, Geometry geometry, Executor& executor, std::size_t first_row)
+    : Space(points, std::move(geometry), {}, executor, first_row) {}
+
+Space::Space(const Points& points, Geometry geometry, ColumnScales scales, Executor& executor,
+             std::size_t first_row)
     : points_(points), geometry_(std::move(geometry)), rows_(points.rows()), columns_(points.columns()) {
   validate_shape(points, geometry_.metric);
   stored_period_ = period_ = period_of_each_column(geometry_, columns_);
@@ -77,7 +81,9 @@ Space::Space(const Points& points, Geometry geometry, Executor& executor, std::s
     if (stored_period_.empty()) return;
     for (double& value : values) value = wrapped(value, stored_period_[column]);
   };
-  scales_ = fit_column_scales(geometry_.scaling, rows_, columns_, read_column, executor);
+  scales_ = scales.spread.empty()
+                ? fit_column_scales(geometry_.scaling, rows_, columns_, read_column, executor)
+                : std::move(scales);
   for (std::size_t column = 0; column < period_.size(); ++column) {
     period_[column] /= scales_.spread[column];
     if (std::isfinite(period_[column])) scales_.centre[column] = 0;

@@ -24,6 +24,9 @@ class Space {
   /// Throws `Error` for empty or non-finite points, or a geometry that does not fit them. Messages count
   /// rows from `first_row`, for points that are a block of something larger.
   Space(const Points& points, Geometry geometry, Executor& executor, std::size_t first_row = 0);
+  /// A block of something larger, to which `scales` were fitted.
+  Space(const Points& points, Geometry geometry, ColumnScales scales, Executor& executor,
+        std::size_t first_row);
   /// Other rows, measured like those of `fitted` and with its column scales. With the precomputed metric,
   /// each row holds the distances to the rows of `fitted`.
   Space(const Points& points, const Space& fitted, Executor& executor, std::size_t first_row = 0);
@@ -38,6 +41,7 @@ class Space {
   kernels::Norm norm() const;
   /// Empty, or each column's period after scaling, with infinity for an ordinary column.
   std::span<const double> period() const { return period_; }
+  const ColumnScales& scales() const { return scales_; }
   /// Whether coordinates differ from the stored values.
   bool is_transformed() const;
 

@@ -2,6 +2,7 @@
 
 #include <cassert>
 #include <cstddef>
+#include <memory>
 #include <span>
 
 #include "dimscope/buffer.hpp"
@@ -47,12 +48,16 @@ struct NeighborTable {
   NeighborTable() = default;
   NeighborTable(std::size_t size, std::size_t k) : size(size), k(k), ids(size * k), distances(size * k) {}
 
-  NeighborView view() const { return {ids.data(), distances.data(), size, k, k}; }
+  NeighborView view() const {
+    return mapped ? *mapped : NeighborView(ids.data(), distances.data(), size, k, k);
+  }
 
   std::size_t size = 0;
   std::size_t k = 0;
   Buffer<Id> ids;
   Buffer<double> distances;
+  /// Lists in a file, in place of the two buffers. It keeps the file open.
+  std::shared_ptr<const NeighborView> mapped;
 };
 
 }  // namespace dimscope

@@ -104,7 +104,8 @@ DIMSCOPE_INLINE void offer_to_list(const Lists& lists, const Offer& offer, std::
     if (static_cast<std::size_t>(slot) + 1 == lists.capacity) thin(lists, list);
   }
   if (is_sorted) {
-    lists.limit[list] = smaller(keys[lists.capacity - 1], limit_after(lists, list, keys[lists.k - 1]));
+    const Key limit = smaller(keys[lists.capacity - 1], limit_after(lists, list, keys[lists.k - 1]));
+    lists.limit[list] = smaller(lists.limit[list], limit);
   }
 }
 

@@ -53,8 +53,10 @@ SharedLists::SharedLists(const Goal& goal, const Codec& codec, bool roomy, const
       window_(goal.search.window()),
       lists_(count, goal.k, checked_capacity(goal.k, roomy, count, executor.execution()), codec.encoder),
       blocks_(parts_of(count, kBlock)) {
-  executor.for_each("preparing the search", count, 4 * kBlock,
-                    [&](std::size_t list) { lists_.reset(list, queries.slack(list)); });
+  executor.for_each("preparing the search", count, 4 * kBlock, [&](std::size_t list) {
+    const float slack = queries.slack(list);
+    lists_.reset(list, slack, codec.encoder.limit_for(goal.reach_of(queries.position(list)), slack));
+  });
 }
 
 void SharedLists::copy_limits(std::size_t block, BlockScanner::Limits& limits) {
@@ -111,7 +113,7 @@ std::vector<Query> SharedLists::verify(Executor& executor) {
       "verifying neighbours", count_, grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
         if (!verifiers[worker]) verifiers[worker] = std::make_unique<Verifier>(goal_);
         for (std::size_t list = begin; list < end; ++list) {
-          Query query{queries_.position(list), INFINITY};
+          Query query{queries_.position(list), goal_.reach_of(queries_.position(list))};
           const Key limit = lists_.take(list, verifiers[worker]->candidates());
           if (verifiers[worker]->deliver_if_proven(query, codec_.encoder, queries_.slack(list), limit))
             continue;

@@ -37,7 +37,8 @@ Plan choose_plan(const Goal& goal, std::span<const Query> queries, Executor& exe
   for (std::size_t i = 0; i < kProbes; ++i) probes.push_back(queries[i * queries.size() / kProbes]);
   const NeighborSink discard = [](std::size_t, std::span<Neighbor>) {};
   for (const Plan plan : plans) {
-    if (scan_queries({goal.search, goal.k, discard}, probes, plan, executor).size() <= kProbes / 8)
+    if (scan_queries({goal.search, goal.k, discard, goal.radii}, probes, plan, executor).size() <=
+        kProbes / 8)
       return plan;
   }
   return plans.back();
@@ -63,7 +64,7 @@ Precision precision_for_radii(const RowSet& references, std::span<const double> 
   return encoder.resolves(small_radius, encoder.integer_slack()) ? Precision::int16 : Precision::float32;
 }
 
-void run(const Goal& goal, std::span<const double> radii, Executor& executor) {
+void run(const Goal& goal, Executor& executor) {
   const Search& search = goal.search;
   if (executor.execution().device == Device::cuda) fail("this build of dimscope has no GPU support");
   if (search.queries.size() == 0) return;
@@ -72,13 +73,12 @@ void run(const Goal& goal, std::span<const double> radii, Executor& executor) {
     return;
   }
   Buffer<Query> queries(search.queries.size());
-  for (std::size_t i = 0; i < queries.size(); ++i)
-    queries[i] = {static_cast<Id>(i), radii.empty() ? INFINITY : radii[i]};
+  for (std::size_t i = 0; i < queries.size(); ++i) queries[i] = {static_cast<Id>(i), goal.reach_of(i)};
 
   if (search.references.space->is_precomputed()) return search_matrix(goal, queries, executor);
   if (suits_tree(goal, queries.size())) return search_tree(goal, queries, executor);
-  if (radii.empty()) return scan_nearest(goal, queries, executor);
-  scan_within_reach(goal, queries, precision_for_radii(search.references, radii), executor);
+  if (goal.k != Goal::kAll) return scan_nearest(goal, queries, executor);
+  scan_within_reach(goal, queries, precision_for_radii(search.references, goal.radii), executor);
 }
 
 }  // namespace
@@ -89,12 +89,17 @@ std::int64_t Search::window() const {
 }
 
 void visit_nearest(const Search& search, std::size_t k, const NeighborSink& sink, Executor& executor) {
-  run({search, std::min(k, search.references.size()), sink}, {}, executor);
+  run({search, std::min(k, search.references.size()), sink}, executor);
+}
+
+void visit_nearest_within(const Search& search, std::size_t k, std::span<const double> radii,
+                          const NeighborSink& sink, Executor& executor) {
+  run({search, std::min(k, search.references.size()), sink, radii}, executor);
 }
 
 void visit_within(const Search& search, std::span<const double> radii, const NeighborSink& sink,
                   Executor& executor) {
-  run({search, Goal::kAll, sink}, radii, executor);
+  run({search, Goal::kAll, sink, radii}, executor);
 }
 
 void require_table_fits(std::size_t size, std::size_t k, const Execution& execution) {

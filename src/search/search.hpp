@@ -45,6 +45,10 @@ using NeighborSink = std::function<void(std::size_t query, std::span<Neighbor> n
 /// fewer are eligible.
 void visit_nearest(const Search& search, std::size_t k, const NeighborSink& sink, Executor& executor);
 
+/// `visit_nearest` among the references at a distance of at most `radii[query]`. Tight radii make it faster.
+void visit_nearest_within(const Search& search, std::size_t k, std::span<const double> radii,
+                          const NeighborSink& sink, Executor& executor);
+
 /// Finds the references at a distance of at most `radii[query]`.
 void visit_within(const Search& search, std::span<const double> radii, const NeighborSink& sink,
                   Executor& executor);

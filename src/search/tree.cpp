@@ -127,7 +127,7 @@ class TreeSearcher {
   void search(Query query, const float* coordinates, float slack) {
     const Id origin = goal_.search.queries.rows[query.position];
     if (nearest_) {
-      nearest_->reset(0, slack);
+      nearest_->reset(0, slack, encoder_.limit_for(query.reach, slack));
       tree_.search(coordinates, origin, window_, *nearest_);
       const Key limit = nearest_->take(0, verifier_.candidates());
       if (verifier_.deliver_if_proven(query, encoder_, slack, limit)) return;

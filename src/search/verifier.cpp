@@ -57,7 +57,7 @@ void Verifier::send(const Query& query, double radius) {
 bool Verifier::deliver_if_proven(Query& query, const Encoder& encoder, float slack, Key limit) {
   measure(query);
   query.reach = std::min(query.reach, kth_distance());
-  if (encoder.limit_for(kth_distance(), slack) > limit) return false;
+  if (encoder.limit_for(query.reach, slack) > limit) return false;
   send(query, query.reach);
   return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -17,6 +18,10 @@ struct Goal {
   const Search& search;
   std::size_t k;
   const NeighborSink& sink;
+  /// Empty, or each query's radius.
+  std::span<const double> radii = {};
+
+  double reach_of(std::size_t position) const { return radii.empty() ? INFINITY : radii[position]; }
 };
 
 /// A query to search. No wanted neighbour is further away than `reach`.
