@@ -19,6 +19,9 @@ enum class Task { dimension, local, outliers, scale };
 struct Needs {
   /// Neighbours per point; 0 if the method reads no neighbour lists.
   std::size_t k = 0;
+  /// More neighbours, searched too as far as the data has them. With `k` = 0 the method draws its own sample
+  /// of large data, and these only join a search of all points.
+  std::size_t optional_k = 0;
   /// A global estimate reads the lists of all points, not only those of the query sample.
   bool every_point = false;
   /// It searches or measures again, so a graph is not enough.

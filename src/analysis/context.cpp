@@ -34,6 +34,13 @@ std::span<const Id> Context::copies() const {
   return shared_->source.distinct()->copies;
 }
 
+std::vector<double> Context::by_row(std::span<const double> by_point) const {
+  const std::vector<Id>& point_of_row = shared_->source.distinct()->point;
+  std::vector<double> values(point_of_row.size());
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = by_point[point_of_row[row]];
+  return values;
+}
+
 std::size_t Context::sample_size() const {
   return std::min(size(), query_limit(summary().is_imported ? 0 : summary().rows, shared_->options));
 }

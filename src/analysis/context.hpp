@@ -5,6 +5,7 @@
 #include <deque>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "analysis/source.hpp"
 #include "core/executor.hpp"
@@ -51,6 +52,8 @@ class Context {
   NeighborView neighbors(std::size_t k) const;
   /// How many rows each point stands for.
   std::span<const Id> copies() const;
+  /// Spreads one value per point over the input rows. Empty if `max_points` left rows out.
+  std::vector<double> by_row(std::span<const double> by_point) const;
 
   /// How many points, the first ones, a global estimate averages over.
   std::size_t sample_size() const;

@@ -83,7 +83,8 @@ bool search_for(Shared& shared, const std::vector<Job>& jobs) {
     if (!job.refusal.empty()) continue;
     has_per_row_job |= is_per_row(job.method->task);
     std::size_t& k = is_per_row(job.method->task) || job.needs.every_point || !is_sampled ? all_k : sample_k;
-    k = std::max(k, job.needs.k);
+    if (job.needs.k == 0 && is_sampled) continue;
+    k = std::max({k, job.needs.k, std::min(job.needs.optional_k, context.summary().available_k)});
   }
   // Twins show only in the lists of all points, which a sampled estimate must not have to wait for.
   if (has_per_row_job || !is_sampled) {
@@ -129,14 +130,9 @@ void describe_data(const Shared& shared, const Context& context, Result& result)
   result.warnings.insert(result.warnings.begin(), notes.begin(), notes.end());
 }
 
-void finish_per_row(const Shared& shared, Task task, Result& result) {
+void finish_per_row(Shared& shared, Task task, Result& result) {
   if (task == Task::local) result.value = median(result.values);
-  if (!shared.new_rows) {
-    const std::vector<Id>& point_of_row = shared.source.distinct()->point;
-    std::vector<double> by_row(point_of_row.size());
-    for (std::size_t row = 0; row < by_row.size(); ++row) by_row[row] = result.values[point_of_row[row]];
-    result.values = std::move(by_row);
-  }
+  if (!shared.new_rows) result.values = Context(shared).by_row(result.values);
   const auto undefined = std::ranges::count_if(result.values, [](double value) { return std::isnan(value); });
   if (undefined == 0) return;
   result.warnings.push_back(
