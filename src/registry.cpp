@@ -12,6 +12,12 @@
   /* Local dimension. */ \
   METHOD(mle_local) \
   /* Outliers. */ \
+  METHOD(auto_outliers) \
+  METHOD(dao_outliers) \
+  METHOD(slof_outliers) \
+  METHOD(lof_outliers) \
+  METHOD(knn_outliers) \
+  METHOD(idos_outliers) \
   /* Scale. */ \
   METHOD(ranks_scale) \
   METHOD(decimation_scale)

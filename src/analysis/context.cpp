@@ -67,16 +67,65 @@ double Context::population() const {
 NeighborView Context::targets(std::size_t k) const {
   if (!has_new_rows_) return neighbors(k);
   require_k(k);
-  for (const NeighborTable& held : shared_->new_lists) {
+  std::deque<NeighborTable>& tables = subset_ != nullptr ? subset_->lists : shared_->new_lists;
+  for (const NeighborTable& held : tables) {
     if (held.k >= k) return held.view().first(k);
   }
-  return shared_->new_lists.emplace_back(nearest({target_points(), points()}, k, executor())).view();
+  return tables.emplace_back(nearest({target_points(), points()}, k, executor())).view();
 }
 
 Context Context::fitted() const {
   Context context = *this;
   context.has_new_rows_ = false;
+  context.subset_ = nullptr;
   return context;
+}
+
+bool Context::has_all_lists(std::size_t k) const {
+  return k <= summary().stored_k || std::ranges::any_of(shared_->lists, [&](const Shared::Lists& held) {
+           return held.request.share == 1 && held.request.k >= k && held.request.queries == size();
+         });
+}
+
+Context Context::covering(std::vector<Id> wanted, std::size_t k) const {
+  // A search of all points compares each pair once, so it costs as much as one of half of them.
+  if (has_all_lists(k) || 2 * wanted.size() >= size()) return fitted();
+  std::ranges::sort(wanted);
+  auto held = std::ranges::find(shared_->subsets, wanted, &Shared::Subset::points);
+  if (held == shared_->subsets.end()) {
+    const RowSet all = points();
+    std::vector<Id> rows(wanted.size());
+    std::ranges::transform(wanted, rows.begin(), [&](Id point) { return all.rows[point]; });
+    shared_->subsets.push_back({std::move(wanted), std::move(rows), {}});
+    held = shared_->subsets.end() - 1;
+  }
+  Context context = *this;
+  context.has_new_rows_ = true;
+  context.subset_ = &*held;
+  return context;
+}
+
+Context Context::around(const NeighborView& lists, std::size_t k) const {
+  if (has_all_lists(k)) return fitted();
+  std::vector<bool> is_named(size());
+  std::vector<Id> named;
+  for (std::size_t list = 0; list < lists.size(); ++list) {
+    for (const Id point : lists.ids(list)) {
+      if (!is_named[point]) named.push_back(point);
+      is_named[point] = true;
+    }
+  }
+  return covering(std::move(named), k);
+}
+
+std::size_t Context::target_of(Id point) const {
+  if (subset_ == nullptr) return point;
+  return std::ranges::lower_bound(subset_->points, point) - subset_->points.begin();
+}
+
+Id Context::point_of(std::size_t target) const {
+  if (subset_ != nullptr) return subset_->points[target];
+  return has_new_rows_ ? kNewRow : static_cast<Id>(target);
 }
 
 RowSet Context::points() const {
@@ -86,6 +135,7 @@ RowSet Context::points() const {
 }
 
 RowSet Context::target_points() const {
+  if (subset_ != nullptr) return {points().space, subset_->rows};
   return has_new_rows_ && shared_->new_rows ? *shared_->new_rows : points();
 }
 

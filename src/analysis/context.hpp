@@ -22,6 +22,13 @@ struct Shared {
     NeighborTable table;
   };
 
+  /// Some points, in rising order, with their rows and their lists among all points.
+  struct Subset {
+    std::vector<Id> points;
+    std::vector<Id> rows;
+    std::deque<NeighborTable> lists;
+  };
+
   Source& source;
   const Options& options;
   Executor& executor;
@@ -29,6 +36,7 @@ struct Shared {
   std::optional<RowSet> new_rows = {};
   std::deque<Lists> lists = {};
   std::deque<NeighborTable> new_lists = {};
+  std::deque<Subset> subsets = {};
   /// Whether the running method has read a sample that leaves points out.
   bool used_sample = false;
 };
@@ -71,6 +79,17 @@ class Context {
   bool has_new_rows() const { return has_new_rows_; }
   /// The same data with the points as targets, for what a score needs to know about a target's neighbours.
   Context fitted() const;
+  /// The same data with at least the points `wanted` as targets. Where that spares most of a search, the
+  /// targets are those alone and count as new rows; otherwise this is `fitted()`. `k` is the length of the
+  /// lists that will be read.
+  Context covering(std::vector<Id> wanted, std::size_t k) const;
+  /// `covering` for the points named in `lists`.
+  Context around(const NeighborView& lists, std::size_t k) const;
+  /// Where a point stands among the targets of `fitted()`, `covering` or `around`.
+  std::size_t target_of(Id point) const;
+  /// The point that a target is, or `kNewRow`.
+  Id point_of(std::size_t target) const;
+  static constexpr Id kNewRow = -1;
 
   /// For methods with `Needs::points` or `Needs::vectors`: coordinates, and sets to search.
   bool has_points() const { return shared_->source.points().has_value(); }
@@ -80,9 +99,11 @@ class Context {
  private:
   NeighborView lists(const ListRequest& request) const;
   void require_k(std::size_t k) const;
+  bool has_all_lists(std::size_t k) const;
 
   Shared* shared_;
   bool has_new_rows_;
+  Shared::Subset* subset_ = nullptr;
 };
 
 }  // namespace dimscope

@@ -72,6 +72,20 @@ std::vector<Job> plan_jobs(const Context& context, const std::vector<Request>& r
   return jobs;
 }
 
+/// Merges twins among all points or, for new rows, among the points near those. Returns whether any were.
+bool merge_twins(Shared& shared, std::size_t k) {
+  const Context context(shared);
+  const Context read = shared.new_rows ? context.around(context.targets(k), k) : context;
+  const NeighborView lists = read.targets(k);
+  if (!read.has_new_rows()) return shared.source.merge_twins(lists, shared.executor);
+  NeighborTable first(context.size(), 1);
+  std::ranges::fill(first.distances, INFINITY);
+  for (std::size_t target = 0; target < lists.size(); ++target) {
+    first.distances[read.point_of(target)] = lists.distances(target)[0];
+  }
+  return shared.source.merge_twins(first.view(), shared.executor);
+}
+
 /// Makes the searches that the jobs share. Returns whether twins were merged, which makes the plan stale.
 bool search_for(Shared& shared, const std::vector<Job>& jobs) {
   const Context context(shared);
@@ -89,13 +103,14 @@ bool search_for(Shared& shared, const std::vector<Job>& jobs) {
   // Twins show only in the lists of all points, which a sampled estimate must not have to wait for.
   if (has_per_row_job || !is_sampled) {
     all_k = std::max(all_k, std::min<std::size_t>(1, context.summary().available_k));
-    if (all_k > 0 && shared.source.merge_twins(context.neighbors(all_k), shared.executor)) {
+    if (all_k > 0 && merge_twins(shared, all_k)) {
       shared.lists.clear();
+      shared.new_lists.clear();
+      shared.subsets.clear();
       return true;
     }
   }
-  if (all_k > 0) context.neighbors(all_k);
-  if (all_k > 0 && shared.new_rows) context.targets(all_k);
+  if (all_k > 0) context.targets(all_k);
   if (sample_k > 0) context.sample(sample_k);
   return false;
 }

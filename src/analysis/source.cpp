@@ -108,6 +108,7 @@ class MemorySource final : public Source {
     summary_.points = distinct_.size();
     summary_.near_copies = distinct_.near_copies;
     summary_.largest_k = largest_k(distinct_.size(), summary_.geometry);
+    summary_.stored_k = graph_ ? graph_->k() : 0;
     summary_.available_k = space_ ? summary_.largest_k : std::min(summary_.largest_k, graph_->k());
   }
 

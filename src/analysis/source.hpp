@@ -26,6 +26,8 @@ struct Summary {
   std::size_t largest_k = 0;
   /// The most neighbours that can be had: less than `largest_k` if only a shorter graph was given.
   std::size_t available_k = 0;
+  /// The neighbours that need no search, because a graph was given.
+  std::size_t stored_k = 0;
   /// See `coordinate_magnitude`.
   double magnitude = 0;
   Geometry geometry;

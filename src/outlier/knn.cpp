@@ -1,0 +1,26 @@
+// Ramaswamy, Rastogi and Shim 2000: the distance to the k-th nearest row.
+#include "outlier/balls.hpp"
+
+namespace dimscope {
+namespace {
+
+Result score_knn(const Context& context, const Fields& parameters) {
+  const Balls balls(context, parameters.count("k"));
+  Result result;
+  result.values = balls.map([&](std::size_t target) { return balls.radius(target); });
+  return result;
+}
+
+}  // namespace
+
+Method knn_outliers() {
+  return {.name = "knn",
+          .task = Task::outliers,
+          .summary = "The distance to the k-th nearest row",
+          .citation = "Ramaswamy, Rastogi and Shim 2000",
+          .parameters = {score_neighbors_parameter()},
+          .needs = [](const Fields& parameters) { return Needs{.k = parameters.count("k")}; },
+          .run = score_knn};
+}
+
+}  // namespace dimscope
