@@ -78,10 +78,19 @@ bool merge_twins(Shared& shared, std::size_t k) {
   const Context read = shared.new_rows ? context.around(context.targets(k), k) : context;
   const NeighborView lists = read.targets(k);
   if (!read.has_new_rows()) return shared.source.merge_twins(lists, shared.executor);
+  // The lists of their neighbours are not known, but twins among those lie at nearly equal distances.
   NeighborTable first(context.size(), 1);
   std::ranges::fill(first.distances, INFINITY);
+  const auto suspect = [&](Id point, double gap) {
+    first.distances[point] = std::min(first.distances[point], gap);
+  };
   for (std::size_t target = 0; target < lists.size(); ++target) {
-    first.distances[read.point_of(target)] = lists.distances(target)[0];
+    const std::span<const double> distances = lists.distances(target);
+    suspect(read.point_of(target), distances[0]);
+    for (std::size_t i = 1; i < k; ++i) {
+      for (const Id point : lists.ids(target).subspan(i - 1, 2))
+        suspect(point, distances[i] - distances[i - 1]);
+    }
   }
   return shared.source.merge_twins(first.view(), shared.executor);
 }
