@@ -8,6 +8,7 @@ import argparse
 import importlib
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -19,7 +20,9 @@ COMMANDS = {
     "dimension": "intrinsic dimension, with an interval; compares files or groups",
     "local": "local dimension (LID) of every row",
     "outliers": "rows ranked by outlier score",
+    "scale": "dimension against scale, and its plateau",
     "neighbors": "search once, and save the graph for later runs",
+    "generate": "benchmark data of known dimension",
     "methods": "every method, with its parameters and citation",
 }
 _EXAMPLES = """examples:
@@ -73,6 +76,12 @@ def _parser(name: str, description: str | None, epilog: str) -> _Parser:
     return _Parser(name, description=description, epilog=epilog, formatter_class=layout, allow_abbrev=False)
 
 
+def _short_usage(parser: argparse.ArgumentParser) -> str:
+    """The usage line without its dozens of options, which the help lists anyway."""
+    words = " ".join(parser.format_usage().split()[1:])
+    return re.sub(r" \[-(?:[^][]|\[[^][]*\])*\]", "", words) + " [options]"
+
+
 def _run(words: list[str]) -> None:
     if not words or words[0] not in COMMANDS:
         listed = "".join(f"\n  {name:11}{summary}" for name, summary in COMMANDS.items())
@@ -85,4 +94,5 @@ def _run(words: list[str]) -> None:
     description, heading, examples = (command.__doc__ or "").partition("examples:")
     parser = _parser(f"dimscope {words[0]}", description, heading + examples)
     command.configure(parser)
+    parser.usage = _short_usage(parser)
     command.run(parser.parse_intermixed_args(words[1:]))

@@ -3,10 +3,13 @@
 import argparse
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dimscope import InputError, Result
+import numpy as np
+
+from dimscope import InputError, NeighborGraph, Result, load_graph
 from dimscope.cli.options import in_command_words, library_arguments
 from dimscope.cli.terminal import print_notes, progress_bar
 from dimscope.io import Table, read
@@ -47,7 +50,17 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in next(csv.reader([text]))] or [""]
 
 
+@dataclass(frozen=True)
+class _SavedGraph(Table):
+    """A graph given in place of its points, as a table without columns."""
+
+    graph: NeighborGraph | None = None
+
+
 def read_table(file: str, arguments: argparse.Namespace, **changes: Any) -> Table:
+    if Path(file).suffix == ".graph":
+        graph = load_graph(file)
+        return _SavedGraph(np.empty((len(graph), 0)), source=file, graph=graph)
     names = ("columns", "exclude", "skip_bad_rows", "decimal", "header")
     return read(file, **{name: getattr(arguments, name) for name in names} | changes)
 
@@ -71,12 +84,12 @@ def call(function: Callable[..., Any], data: Any, arguments: argparse.Namespace,
     """Call the library with the options given and a progress bar. Errors speak of the file."""
     keywords = library_arguments(arguments) | extra
     if getattr(arguments, "graph", None) is not None:
-        from dimscope import load_graph
-
         keywords["graph"] = load_graph(arguments.graph)
     try:
         with progress_bar() as progress:
-            return function(data, progress=progress, **keywords)
+            return function(
+                data.graph if isinstance(data, _SavedGraph) else data, progress=progress, **keywords
+            )
     except InputError as error:
         message = in_command_words(str(error))
         raise InputError(_located(message, data, extra.get("reference"))) from error
@@ -102,6 +115,14 @@ def _located(message: str, table: Any, reference: Table | None) -> str:
 def results_of(answer: Any) -> list[Any]:
     """One answer, or those of `--method all`."""
     return list(answer.values()) if isinstance(answer, dict) else [answer]
+
+
+def with_values(results: Sequence[Result]) -> list[Result]:
+    """The results of the methods that accepted the data."""
+    accepted = [result for result in results if result.values is not None]
+    if not accepted:
+        raise InputError("every method refused this data")
+    return accepted
 
 
 def print_warnings(results: Sequence[Result], first: Iterable[str] = ()) -> None:

@@ -7,12 +7,10 @@ examples:
 """
 
 import argparse
-import math
 
 from dimscope import InputError, methods
-from dimscope.cli.options import flag, shown
+from dimscope.cli.options import described, flag
 from dimscope.cli.terminal import print_json
-from dimscope.registry import Parameter
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,16 +29,6 @@ def run(arguments: argparse.Namespace) -> None:
         print("\n" * bool(at) + f"dimscope {task}")
         for method in (method for method in chosen if method.task == task):
             default = " (the default)" if method == methods(task)[0] else ""
-            lines = [f"{method.summary}{default}", method.citation, *map(_described, method.parameters)]
+            options = [f"  {flag(each.name)}: {described(each)}" for each in method.parameters]
+            lines = [f"{method.summary}{default}", method.citation, *options]
             print(f"  {method.name:11}" + f"\n{'':13}".join(filter(None, lines)))
-
-
-def _described(parameter: Parameter) -> str:
-    facts = [] if parameter.default is None else [f"default {shown(parameter.default)}"]
-    if math.isfinite(parameter.maximum):
-        facts.append(f"{shown(parameter.minimum)} to {shown(parameter.maximum)}")
-    elif math.isfinite(parameter.minimum):
-        facts.append(f"at least {shown(parameter.minimum)}")
-    if parameter.choices:
-        facts.append(("" if parameter.type == "choice" else "or ") + " | ".join(parameter.choices))
-    return f"  {flag(parameter.name)}: {parameter.help}" + (f" ({'; '.join(facts)})" if facts else "")

@@ -1,7 +1,8 @@
-"""Find the k nearest neighbours of every row, and save them so that later runs need not search again.
+"""Find the k nearest neighbours of every row, and save them for later runs.
 
-Give the graph to another command with --graph. It keeps its metric, period and scaling, and is refused beside
-any other data.
+Give the graph to another command with --graph. It keeps its metric, period and scaling, and is
+refused beside any other data. A file named *.graph can also stand in for FILE, where the method
+needs no coordinates.
 
 examples:
   dimscope neighbors embeddings.npy -k 50 -o embeddings.graph

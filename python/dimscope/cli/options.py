@@ -3,7 +3,7 @@
 import argparse
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dimscope.registry import Parameter, common_options, methods
@@ -42,15 +42,35 @@ def add_method_options(parser: argparse.ArgumentParser, task: str) -> None:
     group = parser.add_argument_group(
         "method", "`dimscope methods NAME` gives a method's defaults and ranges."
     )
-    text = f"{', '.join(names)} or all (default: {''.join(names[:1])})"
+    text = f"{', '.join(names)} or all (default {''.join(names[:1])})"
     group.add_argument("--method", metavar="NAME", type=str.lower, help=text)
+    add_parameters(group, {method.name: method.parameters for method in methods(task)})
+
+
+def add_parameters(group: Any, by_owner: Mapping[str, Iterable[Parameter]]) -> None:
+    """One option for each name that any of several methods or generators declares."""
     owners: dict[str, dict[str, Parameter]] = {}
-    for method in methods(task):
-        for parameter in method.parameters:
-            owners.setdefault(parameter.name, {})[method.name] = parameter
+    for owner, parameters in by_owner.items():
+        for parameter in parameters:
+            owners.setdefault(parameter.name, {})[owner] = parameter
     for declared in owners.values():
         first = next(iter(declared.values()))
-        add_parameter(group, first, f"{first.help} [{', '.join(declared)}]")
+        text = described(first) if len(set(declared.values())) == 1 else first.help
+        add_parameter(
+            group, first, text if len(declared) == len(by_owner) else f"{text} [{', '.join(declared)}]"
+        )
+
+
+def described(parameter: Parameter) -> str:
+    """A parameter's help, with its default and the values that it takes."""
+    facts = [] if parameter.default is None else [f"default {shown(parameter.default)}"]
+    if math.isfinite(parameter.maximum):
+        facts.append(f"{shown(parameter.minimum)} to {shown(parameter.maximum)}")
+    elif math.isfinite(parameter.minimum):
+        facts.append(f"at least {shown(parameter.minimum)}")
+    if parameter.choices:
+        facts.append(("one of " if parameter.type == "choice" else "or ") + ", ".join(parameter.choices))
+    return parameter.help + (f" ({'; '.join(facts)})" if facts else "")
 
 
 def add_common_options(parser: argparse.ArgumentParser, without: Iterable[str] = ()) -> None:
@@ -61,12 +81,13 @@ def add_common_options(parser: argparse.ArgumentParser, without: Iterable[str] =
             add_parameter(group, option)
 
 
+def add_threads_option(parser: argparse.ArgumentParser) -> None:
+    add_parameter(parser, next(option for option in common_options() if option.name == "threads"))
+
+
 def add_parameter(group: Any, parameter: Parameter, text: str | None = None) -> None:
     """An option that reaches `library_arguments` only if the user gives it."""
-    if text is None:
-        choices = f": {', '.join(parameter.choices)}" if parameter.type == "choice" else ""
-        default = "" if parameter.default is None else f" (default: {shown(parameter.default)})"
-        text = parameter.help + choices + default
+    text = text or described(parameter)
     settings: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
     if parameter.type != "flag":
         metavar = {"choice": "NAME", "real": "X", "reals": "X[,X...]"}.get(parameter.type, "N")

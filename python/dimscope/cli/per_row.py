@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dimscope import InputError, Result
+from dimscope import Result
 from dimscope.cli import inputs, options
 from dimscope.columns import Array, unique_names
 from dimscope.io import Table, write_rows
@@ -39,28 +39,18 @@ def score(function: Callable[..., Any], arguments: argparse.Namespace, **extra: 
     else:
         reference = extra["reference"] = inputs.read_table(arguments.reference, arguments)
         # Columns are matched by name, so a file may have them in another order.
-        table = inputs.read_table(
-            arguments.file,
-            arguments,
-            columns=reference.columns or arguments.columns,
-            exclude=[] if reference.columns else arguments.exclude,
-        )
+        same = {"columns": reference.columns, "exclude": []} if reference.columns else {}
+        table = inputs.read_table(arguments.file, arguments, **same)
         notes = [f"{reference.source}: {note}" for note in reference.notes]
     answer = inputs.call(function, table, arguments, method=arguments.method, **extra)
     results = inputs.results_of(answer)
     inputs.print_warnings(results, notes)
     placed = {
-        result.method: replace(result, values=in_file_order(table, result.values))
-        for result in results
-        if result.values is not None
+        r.method: r if r.values is None else replace(r, values=in_file_order(table, r.values))
+        for r in results
     }
-    if not placed:
-        raise InputError("every method refused this data")
-    answer = {result.method: placed.get(result.method, result) for result in results}
     return Scored(
-        table,
-        [r for r in results if r.values is not None],
-        answer if arguments.method == "all" else answer[results[0].method],
+        table, inputs.with_values(results), placed if isinstance(answer, dict) else placed[answer.method]
     )
 
 

@@ -40,16 +40,15 @@ def write_rows(path: PathLike, columns: Mapping[str, Array], *, array: Array | N
             _write_text(temporary, columns, "," if extension == ".csv" else "\t")
 
 
-def write_points(path: PathLike, points: Array) -> None:
-    """Write a matrix, with the column names x0, x1, ... where the format has names."""
-    write_rows(path, {f"x{at}": column for at, column in enumerate(points.T)}, array=points)
+def write_points(path: PathLike, points: Array, *, labels: Array | None = None) -> None:
+    """Write a matrix, with the column names x0, x1, ... and `label` where the format has names."""
+    columns = {f"x{at}": column for at, column in enumerate(points.T)}
+    write_rows(path, columns if labels is None else {**columns, "label": labels}, array=points)
 
 
 def _texts(values: Array) -> list[str]:
     if values.dtype.kind in "SM":
-        values = (
-            np.char.decode(values, errors="replace") if values.dtype.kind == "S" else values.astype(str)
-        )
+        values = np.char.decode(values, errors="replace") if values.dtype.kind == "S" else values.astype(str)
     return ["" if value is None else str(value) for value in values.tolist()]
 
 
