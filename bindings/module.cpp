@@ -4,6 +4,7 @@ namespace dimscope::python {
 
 void bind_analysis(nb::module_& module);
 void bind_compare(nb::module_& module);
+void bind_calibration(nb::module_& module);
 void bind_datasets(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_kernel(nb::module_& module);
@@ -31,6 +32,7 @@ NB_MODULE(_core, module) {
   bind_kernel(module);
   bind_analysis(module);
   bind_datasets(module);
+  bind_calibration(module);
   bind_compare(module);
   bind_training(module);
 }

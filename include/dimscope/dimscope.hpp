@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dimscope/analysis.hpp"
+#include "dimscope/calibration.hpp"
 #include "dimscope/datasets.hpp"
 #include "dimscope/error.hpp"
 #include "dimscope/graph.hpp"

@@ -2,6 +2,7 @@
 
 from dimscope import datasets
 from dimscope._core import __version__, kernel_name
+from dimscope.calibration import calibrate
 from dimscope.calls import analyze, dimension, local_dimension, outliers
 from dimscope.compare import Comparison, compare
 from dimscope.errors import InputError
@@ -18,6 +19,7 @@ __all__ = [
     "Result",
     "__version__",
     "analyze",
+    "calibrate",
     "compare",
     "datasets",
     "dimension",

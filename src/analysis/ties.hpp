@@ -23,7 +23,8 @@ class Ties {
   double share(const NeighborView& lists, std::size_t k, std::size_t j) const;
 
  private:
-  static constexpr double kRelative = 1e-14;
+  /// Covers float64 round-off in the few rows that are far larger than the typical magnitude.
+  static constexpr double kRelative = 1e-11;
   double tolerance_ = 0;
 };
 

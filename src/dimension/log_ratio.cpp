@@ -14,34 +14,27 @@ std::vector<double> log_log_ratios(const NeighborView& lists, Ranks ranks, const
   return values;
 }
 
-// L - ln d = -ln S, where exp(-S) is Beta(j, k - j). The paper's alternating sum (equation III.4) lacks a
-// factor k - j and cancels at large ranks, so this integrates over ln S. That density is smooth and dies away
-// on both sides, which makes the trapezoid rule exact to round-off.
-LimitLaw limit_law(Ranks ranks) {
-  constexpr int kStepsPerWidth = 4;
-  constexpr int kSteps = 40 * kStepsPerWidth;
+std::vector<QuadratureNode> limit_rule(Ranks ranks, double step, double cutoff) {
   const auto k = static_cast<double>(ranks.k);
   const auto j = static_cast<double>(ranks.j);
-  const auto log_density = [&](double log_s) {
-    const double s = std::exp(log_s);
-    return log_s - j * s + (k - j - 1) * std::log(-std::expm1(-s));
+  // exp(-s) is Beta(j, k - j).
+  const auto log_density = [&](double excess) {
+    const double s = std::exp(-excess);
+    return (k - j - 1) * std::log(-std::expm1(-s)) - j * s - excess;
   };
   const double mean_s = digamma(k) - digamma(j);
-  const double centre = std::log(mean_s);
   const double width = std::sqrt(trigamma(j) - trigamma(k)) / mean_s;
+  return trapezoid_rule(log_density, -std::log(mean_s), step * width, cutoff);
+}
 
-  double mass = 0;
-  double first = 0;
-  double second = 0;
-  for (int step = -kSteps; step <= kSteps; ++step) {
-    const double offset = step * width / kStepsPerWidth;
-    const double weight = std::exp(log_density(centre + offset) - log_density(centre));
-    mass += weight;
-    first += weight * offset;
-    second += weight * offset * offset;
-  }
-  const double shift = first / mass;
-  return {.mean = -(centre + shift), .variance = second / mass - shift * shift};
+// The paper's alternating sum (equation III.4) lacks a factor k - j and cancels at large ranks.
+LimitLaw limit_law(Ranks ranks) {
+  const std::vector<QuadratureNode> rule = limit_rule(ranks, 0.2, 1e-18);
+  LimitLaw law;
+  for (const auto& [excess, weight] : rule) law.mean += weight * excess;
+  for (const auto& [excess, weight] : rule)
+    law.variance += weight * (excess - law.mean) * (excess - law.mean);
+  return law;
 }
 
 }  // namespace dimscope

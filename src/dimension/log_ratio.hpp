@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/ties.hpp"
+#include "core/quadrature.hpp"
 #include "core/table.hpp"
 
 namespace dimscope {
@@ -27,6 +28,9 @@ inline double log_log_ratio(std::span<const double> distances, Ranks ranks) {
 
 /// L of every list; NaN, which `mean` skips, where the two distances are tied.
 std::vector<double> log_log_ratios(const NeighborView& lists, Ranks ranks, const Ties& ties);
+
+/// The limiting distribution of L - ln d as a `trapezoid_rule`, whose `step` is in units of its spread.
+std::vector<QuadratureNode> limit_rule(Ranks ranks, double step, double cutoff);
 
 /// The limiting moments of L - ln d, whatever the density.
 struct LimitLaw {
