@@ -14,12 +14,15 @@ from dimscope.errors import InputError
 
 Array = NDArray[Any]
 
-_ID_NAMES = {"index", "idx", "key", "row", "rownum", "row number", "row num", "no", "nr", "level 0"}
+# These also name measurements: a musical key, a row of a grid, nitric oxide.
+_ID_NAMES_IF_DISTINCT = {"key", "row", "no"}
+_ID_NAMES = {"index", "idx", "rownum", "row number", "row num", "nr", "level 0", *_ID_NAMES_IF_DISTINCT}
 _LABEL_WORDS = {"label", "labels", "class", "target", "category", "cluster", "outlier", "anomaly"}
 _DATE_WORDS = {"date", "datetime", "timestamp"}
 _CLOCK_WORDS = {"t", "time", "step", "timestep", "frame"}
-# Fewer rows than this could be consecutive whole numbers by chance.
+# With fewer rows, measurements could be consecutive, or all different within a narrow range, by chance.
 _FEWEST_COUNTED_ROWS = 10
+_FEWEST_ROWS_WITH_GAPS = 30
 
 
 @dataclass(frozen=True)
@@ -99,12 +102,22 @@ def is_whole(values: Array) -> bool:
     return all(np.array_equal(part, np.rint(part), equal_nan=True) for part in (values[:64], values))
 
 
+def _present(values: Array) -> Array:
+    return np.asarray(values[np.isfinite(values)], np.float64)
+
+
+def _distinct(values: Array) -> bool:
+    return bool(np.diff(np.sort(_present(values))).all())
+
+
 def _counts_rows(values: Array) -> bool:
-    """Whether the values are consecutive whole numbers, in any order."""
+    """Whether the values number the rows, in any order and perhaps with some rows removed."""
     n = len(values)
-    if n < _FEWEST_COUNTED_ROWS or len(set(values[:64].tolist())) < min(n, 64) or not is_whole(values):
+    if n < _FEWEST_COUNTED_ROWS or not is_whole(values[:64]) or not _distinct(values[:64]):
         return False
-    return float(values.max()) - float(values.min()) == n - 1 and len(np.unique(values)) == n
+    present = _present(values)
+    widest = 2 * n if n >= _FEWEST_ROWS_WITH_GAPS else n
+    return 10 * len(present) >= 9 * n and np.ptp(present) < widest and is_whole(values) and _distinct(values)
 
 
 def _is_clock(name: str, values: Array) -> bool:
@@ -114,8 +127,8 @@ def _is_clock(name: str, values: Array) -> bool:
         return True
     if words[0] not in _CLOCK_WORDS or len(values) < _FEWEST_COUNTED_ROWS:
         return False
-    steps = np.diff(np.sort(values.astype(np.float64)))
-    return bool(steps.min() > 0.9 * steps.max())
+    steps = np.diff(np.sort(_present(values)))
+    return bool(len(steps) and 10 * np.count_nonzero(steps < 1.1 * steps.min()) >= 9 * len(steps))
 
 
 def _role(name: str, values: Array, names: Sequence[str]) -> str | None:
@@ -129,7 +142,8 @@ def _role(name: str, values: Array, names: Sequence[str]) -> str | None:
     on_an_axis = name.lower() == "x" and any(other.lower() == "y" for other in names)
     if not on_an_axis and _counts_rows(values):
         return "row numbers"
-    if named_like_id(name) and is_whole(values):
+    may_repeat = name.lower() not in _ID_NAMES_IF_DISTINCT
+    if named_like_id(name) and is_whole(values) and (may_repeat or _distinct(values)):
         return "ids"
     if named_like_label(name, names) and (name.lower() in ("label", "target") or is_whole(values)):
         return "labels"

@@ -95,6 +95,9 @@ def test_refusals_name_the_cause(data, cause):
     ("name", "values", "role"),
     [
         ("n", np.arange(40)[::-1] + 1, "row numbers"),
+        ("case", np.delete(np.arange(50.0), range(0, 50, 5)), "row numbers"),
+        ("n", np.append(np.arange(39), np.nan), "row numbers"),
+        ("time (ps)", np.arange(40) * 0.2, "times"),
         ("customerID", np.arange(40) // 2 * 7, "ids"),
         ("Unnamed: 0", np.arange(40) * 3, "row numbers"),
         ("y", np.arange(40) % 2, "labels"),
@@ -117,6 +120,7 @@ def test_columns_that_are_not_coordinates(frame, name, values, role):
         {"x": np.arange(40), "y": np.arange(40) % 2},
         {"y": np.linspace(0, 1, 40)},
         {"price_index": np.arange(40) * 3, "humid": np.arange(40) * 2},
+        {"NO": np.arange(40) % 7, "time": np.arange(40) ** 2 / 7},
         {"flag": np.arange(40) % 2 == 0},
     ],
 )

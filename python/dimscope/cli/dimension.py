@@ -1,7 +1,7 @@
 """Estimate the intrinsic dimension, with a 95% interval.
 
-Several files, or --by, give one table. An estimate depends on the number of rows, so each is then made from
-equally many.
+Several files, or --by, give one table. An estimate depends on the number of
+rows, so each is then made from equally many.
 
 examples:
   dimscope dimension embeddings.npy

@@ -70,7 +70,8 @@ def described(parameter: Parameter) -> str:
         facts.append(f"at least {shown(parameter.minimum)}")
     if parameter.choices:
         facts.append(("one of " if parameter.type == "choice" else "or ") + ", ".join(parameter.choices))
-    return parameter.help + (f" ({'; '.join(facts)})" if facts else "")
+    opening = f"{parameter.help[:-1]}; " if parameter.help.endswith(")") else f"{parameter.help} ("
+    return f"{opening}{'; '.join(facts)})" if facts else parameter.help
 
 
 def add_common_options(parser: argparse.ArgumentParser, without: Iterable[str] = ()) -> None:
