@@ -117,7 +117,8 @@ def _counts_rows(values: Array) -> bool:
         return False
     present = _present(values)
     widest = 2 * n if n >= _FEWEST_ROWS_WITH_GAPS else n
-    return 10 * len(present) >= 9 * n and np.ptp(present) < widest and is_whole(values) and _distinct(values)
+    is_dense = 10 * len(present) >= 9 * n and np.ptp(present) < widest
+    return bool(is_dense and is_whole(values) and np.diff(np.sort(present)).min() == 1)
 
 
 def _is_clock(name: str, values: Array) -> bool:

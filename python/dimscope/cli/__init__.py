@@ -23,6 +23,7 @@ COMMANDS = {
     "scale": "dimension against scale, and its plateau",
     "neighbors": "search once, and save the graph for later runs",
     "generate": "benchmark data of known dimension",
+    "calibrate": "L2N2 constants for other ranks, sizes or ranges",
     "methods": "every method, with its parameters and citation",
 }
 _EXAMPLES = """examples:
