@@ -9,6 +9,17 @@
 #define DIMSCOPE_METHODS(METHOD) \
   METHOD(auto_dimension) \
   METHOD(l2n2_dimension) \
+  METHOD(twonn_dimension) \
+  METHOD(gride_dimension) \
+  METHOD(mle_dimension) \
+  METHOD(mind_ml_dimension) \
+  METHOD(corrint_dimension) \
+  METHOD(knn_graph_dimension) \
+  METHOD(ph_dimension) \
+  METHOD(wodcap_dimension) \
+  METHOD(fishers_dimension) \
+  METHOD(abide_dimension) \
+  METHOD(i3d_dimension) \
   /* Local dimension. */ \
   METHOD(mle_local) \
   /* Outliers. */ \

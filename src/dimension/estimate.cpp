@@ -1,0 +1,81 @@
+#include "dimension/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/message.hpp"
+#include "core/statistics.hpp"
+
+namespace dimscope {
+namespace {
+
+/// The chance that two ranks of one list are tied.
+double tied_pair_share(const NeighborView& lists, const Ties& ties) {
+  std::size_t tied = 0;
+  for (std::size_t list = 0; list < lists.size(); ++list) {
+    const auto r = lists.distances(list);
+    std::size_t run = 0;
+    for (std::size_t rank = 1; rank < r.size(); ++rank) {
+      run = ties.are_tied(r[rank - 1], r[rank]) ? run + 1 : 0;
+      tied += run;
+    }
+  }
+  return 2 * static_cast<double>(tied) / static_cast<double>(lists.size() * lists.k() * (lists.k() - 1));
+}
+
+}  // namespace
+
+Ties require_continuous(const Context& context, const NeighborView& lists, double tolerance) {
+  // A lattice shifts an estimate in two ways: it keeps the nearest neighbours at a distance, which matters
+  // less the more ranks there are, and it gathers the others in shells.
+  constexpr double kFirstTiesPerRank = 0.025;
+  constexpr double kTiedPairs = 0.08;
+  const Ties ties(context, lists);
+  const double first = ties.share(lists, 2, 1);
+  require_few_ties(first, std::min(0.9, tolerance * kFirstTiesPerRank * static_cast<double>(lists.k())));
+  const NeighborView probe = lists.head(std::min<std::size_t>(lists.size(), 2000));
+  const double pairs = tied_pair_share(probe, ties);
+  if (pairs > tolerance * kTiedPairs) require_few_ties(std::max(first, pairs), 0);
+  return ties;
+}
+
+std::pair<std::size_t, std::size_t> rank_pair(const Fields& parameters) {
+  const std::size_t k = parameters.count("k");
+  const std::size_t j = parameters.has("j") ? parameters.count("j") : k / 2;
+  if (j >= k) fail("j must be less than k, but j is ", j, " and k is ", k);
+  return {j, k};
+}
+
+Result estimate_without_interval(double value) {
+  if (!(value > 0 && std::isfinite(value))) {
+    fail(
+        "the estimate is undefined on these points, which are too few or too evenly spaced; use the auto "
+        "method");
+  }
+  Result result;
+  result.value = value;
+  return result;
+}
+
+Result estimate_with_interval(const Context& context, double value, std::span<const double> influences,
+                              double inflation) {
+  Result result = estimate_without_interval(value);
+  const auto used =
+      static_cast<double>(std::ranges::count_if(influences, [](double x) { return !std::isnan(x); }));
+  const double share = std::min(1.0, static_cast<double>(influences.size()) / context.population());
+  const double error = standard_deviation(influences) * std::sqrt((1 + (inflation - 1) * share) / used);
+  const double factor = std::exp(kNormal95 * error / value);
+  if (!std::isfinite(factor)) return result;
+  result.interval = Interval{value / factor, value * factor};
+  result.details.set("interval_covers", "sampling error only");
+  return result;
+}
+
+void note_own_sample(const Context& context, std::size_t count, std::string_view how, Result& result) {
+  if (count == context.size()) return;
+  result.details.set_count("n_queries", count);
+  result.warnings.push_back(
+      {"sampled", message("used a sample of ", count, " rows, ", how, "; n_queries=all uses every row")});
+}
+
+}  // namespace dimscope

@@ -1,0 +1,38 @@
+// What the global estimators that read distances share: the guard against lattices, and the interval.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "analysis/context.hpp"
+#include "analysis/ties.hpp"
+
+namespace dimscope {
+
+/// The ties of `lists`, for an estimate that spans their k >= 2 ranks. Throws `Error`, pointing to the auto
+/// method, if the points lie on a lattice too coarse for those ranks. `tolerance` scales what is too coarse.
+Ties require_continuous(const Context& context, const NeighborView& lists, double tolerance = 1);
+
+/// The ranks (j, k) of a method with those two parameters, where j defaults to half of k.
+std::pair<std::size_t, std::size_t> rank_pair(const Fields& parameters);
+
+/// Each pair of neighbours is seen from both its ends, which can double the variance of a mean over points.
+inline constexpr double kBothEnds = 2;
+
+/// `value` with its 95% interval, or `Error` if it is not a positive number.
+///
+/// To first order the error of `value` is the mean of `influences`, one for each point used, plus a constant;
+/// NaN marks a point left out. Shared neighbours multiply the variance by `inflation` when every point is
+/// used, and by less in a sample.
+Result estimate_with_interval(const Context& context, double value, std::span<const double> influences,
+                              double inflation = kBothEnds);
+
+/// `value` alone, or `Error` if it is not a positive number.
+Result estimate_without_interval(double value);
+
+/// Says so if a method that draws its own sample used only `count` of the points, in the way `how`.
+void note_own_sample(const Context& context, std::size_t count, std::string_view how, Result& result);
+
+}  // namespace dimscope

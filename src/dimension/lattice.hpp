@@ -1,0 +1,28 @@
+// Points of the integer lattice under the Manhattan distance.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/space.hpp"
+
+namespace dimscope {
+
+/// The largest step of which the distances among the first points are all multiples, or NaN if there is none.
+double lattice_step(const RowSet& points);
+
+/// The number of lattice points within a distance of the origin: a polynomial in the dimension, so that it
+/// has a value between whole dimensions too.
+class LatticeVolumes {
+ public:
+  LatticeVolumes(double dimension, double largest_radius);
+
+  /// The logarithm of the volume, for a whole radius.
+  double log_volume(double radius) const;
+
+ private:
+  double dimension_;
+  std::vector<double> logarithms_;
+};
+
+}  // namespace dimscope

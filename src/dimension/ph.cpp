@@ -1,0 +1,80 @@
+// Schweinhart 2020; Birdal et al. 2021: how the length of the minimum spanning tree, whose edges are the
+// degree-0 persistence lifetimes, grows with the number of points. The subsets of one repeat are nested, so
+// that each tree is a repair of the one before.
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "core/declare.hpp"
+#include "core/random.hpp"
+#include "dimension/estimate.hpp"
+#include "dimension/growth.hpp"
+#include "dimension/spanning_tree.hpp"
+#include "search/search.hpp"
+
+namespace dimscope {
+namespace {
+
+constexpr std::size_t kListLength = 20;
+
+double total_length(std::span<const Edge> tree, double alpha, double unit) {
+  double sum = 0;
+  for (const Edge& edge : tree) sum += alpha == 1 ? edge.length / unit : std::pow(edge.length / unit, alpha);
+  return sum;
+}
+
+std::vector<Id> shuffled_ids(std::size_t count, Random random) {
+  std::vector<Id> ids = first_ids(count);
+  for (std::size_t left = count; left > 1; --left) std::swap(ids[left - 1], ids[random.below(left)]);
+  return ids;
+}
+
+Result estimate_ph(const Context& context, const Fields& parameters) {
+  Executor& executor = context.executor();
+  const RowSet points = context.points().head(context.sample_size());
+  const std::vector<double> sizes = subset_sizes(points.size(), parameters.count("sizes"), 3);
+  const bool is_sampled = points.size() < context.size();
+  const std::size_t k =
+      std::max<std::size_t>(2, std::min({kListLength, points.size() - 1, context.summary().largest_k}));
+  const NeighborTable own_lists = is_sampled ? nearest({points, points}, k, executor) : NeighborTable();
+  const NeighborView lists = is_sampled ? own_lists.view() : context.neighbors(k);
+  require_continuous(context, lists.first(2), 2);
+
+  const double alpha = parameters.real("alpha");
+  const double unit = lists.distances(0).back();
+  const std::vector<Edge> whole = spanning_tree(points, lists, first_ids(points.size()), {}, executor);
+  const double whole_length = total_length(whole, alpha, unit);
+  const std::vector<double> regression = slope_weights(sizes);
+  std::vector<double> slopes(parameters.count("repeats"));
+  executor.for_each("building spanning trees", slopes.size(), 1, [&](std::size_t repeat) {
+    const std::vector<Id> order = shuffled_ids(points.size(), Random(context.seed(), repeat));
+    std::vector<Edge> tree = whole;
+    for (std::size_t i = 1; i < sizes.size(); ++i) {
+      tree = spanning_tree(points, lists, std::span(order).first(static_cast<std::size_t>(sizes[i])), tree,
+                           executor);
+      slopes[repeat] += regression[i] * std::log(total_length(tree, alpha, unit) / whole_length);
+    }
+  });
+
+  Result result = estimate_without_interval(alpha / (1 - mean(slopes)));
+  result.details.set("tree_length", total_length(whole, 1, 1));
+  note_own_sample(context, points.size(), "joined to each other", result);
+  return result;
+}
+
+}  // namespace
+
+Method ph_dimension() {
+  return {
+      .name = "ph",
+      .task = Task::dimension,
+      .summary = "growth of the minimum spanning tree with the number of points",
+      .citation = "Schweinhart 2020; Birdal et al. 2021",
+      .parameters = {real_parameter("alpha", 1.0, 0.01, 10, "power of the edge lengths; 0.5 suits curves"),
+                     integer_parameter("sizes", 6, 2, 1000, "subset sizes, from half of the points to all"),
+                     integer_parameter("repeats", 8, 1, 1000, "random subsets of each size")},
+      .needs = [](const Fields&) { return Needs{.optional_k = kListLength, .points = true}; },
+      .run = estimate_ph};
+}
+
+}  // namespace dimscope
