@@ -76,35 +76,52 @@ Distinct find_distinct(const Space& space, std::uint64_t seed, Executor& executo
     coincident = first_coincident_rows(space, executor);
     for (std::size_t row = 0; row < space.rows(); ++row) priorities[row] = priorities[coincident[row]];
   }
-  std::vector<double> left(space.columns());
-  std::vector<double> right(space.columns());
-  const auto are_equal = [&](Id a, Id b) {
-    if (space.is_precomputed()) return coincident[a] == coincident[b];
-    executor.checkpoint();
-    space.read(a, left.data());
-    space.read(b, right.data());
-    return left == right;
-  };
+  const std::vector<Id> order = priority_order(priorities, executor);
+  const std::size_t rows = order.size();
+  Distinct distinct{std::vector<std::uint64_t>(rows), {}, {}, std::vector<Id>(rows)};
+  executor.for_each("finding duplicates", rows, 1 << 14,
+                    [&](std::size_t rank) { distinct.priority[rank] = priorities[order[rank]]; });
 
-  Distinct distinct;
-  distinct.point.resize(space.rows());
-  distinct.priority.reserve(space.rows());
-  distinct.row.reserve(space.rows());
-  distinct.copies.reserve(space.rows());
-  for (const Id row : priority_order(priorities, executor)) {
-    // Equal hashes are compared in full, so a collision merges nothing.
-    std::size_t match = distinct.size();
-    for (std::size_t point = distinct.size(); point-- > 0 && distinct.priority[point] == priorities[row];) {
-      if (are_equal(distinct.row[point], row)) match = point;
+  // For each rank, the first rank with an equal row. Equal hashes are compared in full, so a collision
+  // merges nothing.
+  std::vector<Id> first = first_ids(rows);
+  executor.for_chunks("finding duplicates", rows, 4096, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::vector<double> left;
+    std::vector<double> right;
+    const auto are_equal = [&](Id a, Id b) {
+      if (space.is_precomputed()) return coincident[a] == coincident[b];
+      left.resize(space.columns());
+      right.resize(space.columns());
+      space.read(a, left.data());
+      space.read(b, right.data());
+      return left == right;
+    };
+    for (std::size_t rank = std::max<std::size_t>(begin, 1); rank < end; ++rank) {
+      if (distinct.priority[rank] != distinct.priority[rank - 1]) continue;
+      auto match = static_cast<std::size_t>(
+          std::ranges::lower_bound(distinct.priority, distinct.priority[rank]) - distinct.priority.begin());
+      while (match < rank && !are_equal(order[match], order[rank])) ++match;
+      first[rank] = static_cast<Id>(match);
     }
-    if (match == distinct.size()) {
-      distinct.priority.push_back(priorities[row]);
-      distinct.row.push_back(row);
-      distinct.copies.push_back(0);
+  });
+
+  // From here on, `first` holds each rank's point.
+  distinct.row.reserve(rows);
+  distinct.copies.reserve(rows);
+  for (std::size_t rank = 0; rank < rows; ++rank) {
+    if (static_cast<std::size_t>(first[rank]) < rank) {
+      first[rank] = first[first[rank]];
+      ++distinct.copies[first[rank]];
+      continue;
     }
-    ++distinct.copies[match];
-    distinct.point[row] = static_cast<Id>(match);
+    first[rank] = static_cast<Id>(distinct.size());
+    distinct.priority[distinct.size()] = distinct.priority[rank];
+    distinct.row.push_back(order[rank]);
+    distinct.copies.push_back(1);
   }
+  distinct.priority.resize(distinct.size());
+  executor.for_each("finding duplicates", rows, 1 << 14,
+                    [&](std::size_t rank) { distinct.point[order[rank]] = first[rank]; });
   return distinct;
 }
 

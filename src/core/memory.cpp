@@ -58,14 +58,15 @@ double memory_budget(const Execution& execution) {
                    number_in_file("/sys/fs/cgroup/memory.max"), static_cast<double>(address_space.rlim_cur)});
 }
 
-void require_memory(double bytes, std::string_view purpose, const Execution& execution) {
+bool fits_in_memory(double bytes, const Execution& execution) {
   constexpr double kTooSmallToAsk = 64e6;
-  if (execution.memory == 0 && bytes < kTooSmallToAsk) return;
-  const double budget = memory_budget(execution);
-  if (bytes > budget) {
-    fail(purpose, " would need ", byte_size(bytes), " of memory, and ", byte_size(budget),
-         " is available; use a smaller k or fewer rows");
-  }
+  return (execution.memory == 0 && bytes < kTooSmallToAsk) || bytes <= memory_budget(execution);
+}
+
+void require_memory(double bytes, std::string_view purpose, const Execution& execution) {
+  if (fits_in_memory(bytes, execution)) return;
+  fail(purpose, " would need ", byte_size(bytes), " of memory, and ", byte_size(memory_budget(execution)),
+       " is available; use a smaller k or fewer rows");
 }
 
 }  // namespace dimscope

@@ -65,48 +65,74 @@ inline void thin(const Lists& lists, std::size_t list) {
   lists.limit[list] = limit;
 }
 
-/// Inserts without a branch: each entry keeps its place, takes its predecessor's, or takes the new one.
-DIMSCOPE_INLINE void insert_sorted(Key* keys, Id* ids, std::size_t capacity, Key key, Id id) {
-  const Ints new_key = splat(key);
-  Ints keys_before = splat(kRejectAll);
-  Ints ids_before{};
-  for (std::size_t at = 0; at < capacity; at += kLanes) {
-    const auto old_keys = load<Ints>(keys + at);
-    const auto old_ids = load<Ints>(ids + at);
-    const Ints shifted_keys = shift_in(keys_before, old_keys);
-    const Ints moved_ids = new_key < shifted_keys ? shift_in(ids_before, old_ids) : splat(id);
-    store(keys + at, smaller(old_keys, larger(shifted_keys, new_key)));
-    store(ids + at, new_key < old_keys ? moved_ids : old_ids);
-    keys_before = old_keys;
-    ids_before = old_ids;
+/// Inserts into a sorted list held in registers, without a branch: each entry keeps its place, takes its
+/// predecessor's, or takes the new one. `for_each_candidate` supplies the keys and ids.
+template <std::size_t kCapacity, class ForEach>
+DIMSCOPE_INLINE void insert_sorted(Key* entries, const ForEach& for_each_candidate) {
+  constexpr std::size_t kVectors = kCapacity / kLanes;
+  Ints keys[kVectors];
+  Ints ids[kVectors];
+  DIMSCOPE_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
+    keys[v] = load<Ints>(entries + v * kLanes);
+    ids[v] = load<Ints>(entries + kCapacity + v * kLanes);
+  }
+  for_each_candidate([&](Key key, Id id) __attribute__((always_inline)) {
+    const Ints new_key = splat(key);
+    DIMSCOPE_UNROLL for (std::size_t step = 1; step <= kVectors; ++step) {
+      const std::size_t v = kVectors - step;
+      const Ints shifted_keys = shift_in(v > 0 ? keys[v - 1] : splat(kRejectAll), keys[v]);
+      const Ints shifted_ids = shift_in(v > 0 ? ids[v - 1] : Ints{}, ids[v]);
+      const Ints moved_ids = new_key < shifted_keys ? shifted_ids : splat(id);
+      ids[v] = new_key < keys[v] ? moved_ids : ids[v];
+      keys[v] = smaller(keys[v], larger(shifted_keys, new_key));
+    }
+  });
+  DIMSCOPE_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
+    store(entries + v * kLanes, keys[v]);
+    store(entries + kCapacity + v * kLanes, ids[v]);
   }
 }
 
-/// Offers to one list those of a panel's `keys` that `mask` selects.
+/// Offers to one list those of a panel's keys that `mask` selects.
 template <class KeyOf, class CandidateOf>
 DIMSCOPE_INLINE void offer_to_list(const Lists& lists, const Offer& offer, std::size_t own,
                                    std::uint32_t mask, const KeyOf& key_of, const CandidateOf& candidate_of) {
   const std::size_t list = offer.first_list + own;
   Key* keys = lists.entries + list * 2 * lists.capacity;
-  Id* ids = keys + lists.capacity;
-  const bool is_sorted = lists.capacity <= kSortedCapacity;
-  for (; mask != 0; mask &= mask - 1) {
-    const auto bit = static_cast<std::size_t>(__builtin_ctz(mask));
-    const std::size_t candidate = candidate_of(bit);
-    if (__builtin_abs(offer.candidate_origin[candidate] - offer.list_origin[own]) <= offer.window) continue;
-    if (is_sorted) {
-      insert_sorted(keys, ids, lists.capacity, key_of(bit), offer.candidate_id[candidate]);
-      continue;
-    }
-    const Id slot = lists.count[list]++;
-    keys[slot] = key_of(bit);
-    ids[slot] = offer.candidate_id[candidate];
-    if (static_cast<std::size_t>(slot) + 1 == lists.capacity) thin(lists, list);
+  const Id origin = offer.list_origin[own];
+  const auto for_each_candidate = [&](const auto& take) __attribute__((always_inline)) {
+    do {
+      const auto bit = static_cast<std::size_t>(__builtin_ctz(mask));
+      const std::size_t candidate = candidate_of(bit);
+      if (__builtin_abs(offer.candidate_origin[candidate] - origin) > offer.window) {
+        take(key_of(bit), offer.candidate_id[candidate]);
+      }
+      mask &= mask - 1;
+    } while (mask != 0);
+  };
+  switch (lists.capacity) {
+    case 16:
+      insert_sorted<16>(keys, for_each_candidate);
+      break;
+    case 32:
+      insert_sorted<32>(keys, for_each_candidate);
+      break;
+    case 48:
+      insert_sorted<48>(keys, for_each_candidate);
+      break;
+    case kSortedCapacity:
+      insert_sorted<kSortedCapacity>(keys, for_each_candidate);
+      break;
+    default:
+      return for_each_candidate([&](Key key, Id id) __attribute__((always_inline)) {
+        const auto slot = static_cast<std::size_t>(lists.count[list]++);
+        keys[slot] = key;
+        keys[lists.capacity + slot] = id;
+        if (slot + 1 == lists.capacity) thin(lists, list);
+      });
   }
-  if (is_sorted) {
-    const Key limit = smaller(keys[lists.capacity - 1], limit_after(lists, list, keys[lists.k - 1]));
-    lists.limit[list] = smaller(lists.limit[list], limit);
-  }
+  const Key limit = smaller(keys[lists.capacity - 1], limit_after(lists, list, keys[lists.k - 1]));
+  lists.limit[list] = smaller(lists.limit[list], limit);
 }
 
 DIMSCOPE_INLINE std::uint32_t first_bits(std::size_t count) {

@@ -8,13 +8,15 @@ using kernels::Key;
 using kernels::kPanel;
 using kernels::Word;
 
-const Id* every_row() {
+const Id* every_row(std::size_t from_panel) {
   static constexpr auto kRows = [] {
-    std::array<Id, kBlock> rows{};
-    std::iota(rows.begin(), rows.end(), 0);
+    std::array<std::array<Id, kBlock>, kBlock / kPanel> rows{};
+    for (std::size_t panel = 0; panel < rows.size(); ++panel) {
+      for (std::size_t i = 0; i < kBlock; ++i) rows[panel][i] = static_cast<Id>(i ^ (panel * kPanel));
+    }
     return rows;
   }();
-  return kRows.data();
+  return kRows[from_panel].data();
 }
 
 std::size_t scattered(std::size_t index, std::size_t count) {

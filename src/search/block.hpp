@@ -37,8 +37,9 @@ struct alignas(64) HitBuffer {
   std::array<Id, kBlock + 1> rows;
 };
 
-/// 0, 1, ..., kBlock - 1.
-const Id* every_row();
+/// 0, 1, ..., kBlock - 1 or, from a given panel, the rows of that panel and then of ever wider cells round
+/// it.
+const Id* every_row(std::size_t from_panel = 0);
 
 /// A permutation of [0, count) under which consecutive indices land far apart.
 std::size_t scattered(std::size_t index, std::size_t count);

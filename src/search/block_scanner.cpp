@@ -4,25 +4,17 @@
 #include <cmath>
 #include <memory>
 
-#include "core/memory.hpp"
-
 namespace dimscope {
-namespace {
 
 using kernels::kPanel;
 
-std::size_t checked_capacity(std::size_t k, bool roomy, std::size_t count, const Execution& execution) {
-  const std::size_t capacity = Shortlists::capacity_for(k, roomy);
-  require_memory(static_cast<double>(count * capacity) * (sizeof(Key) + sizeof(Id)), "the search", execution);
-  return capacity;
-}
-
-}  // namespace
-
 const kernels::Hits& BlockScanner::scan(const Block& rows, const Block& columns, std::size_t first) {
+  // Within a block, taking the nearest rows first lets the fewest into the lists.
+  const bool is_own_block = rows.size == kBlock && rows.id[0] == columns.id[0];
+  const Id* order = every_row(is_own_block ? first / kPanel : 0);
   const auto tile_of = [&](const Coded& row, const Coded& column, std::size_t words) {
     return kernels::Tile{row.words,           row.bias,
-                         row_limit.data(),    every_row(),
+                         row_limit.data(),    order,
                          rows.size,           column.words + first * words,
                          column.bias + first, column_limit.data() + first};
   };
@@ -51,7 +43,7 @@ SharedLists::SharedLists(const Goal& goal, const Codec& codec, bool roomy, const
       queries_(queries),
       count_(count),
       window_(goal.search.window()),
-      lists_(count, goal.k, checked_capacity(goal.k, roomy, count, executor.execution()), codec.encoder),
+      lists_(count, goal.k, Shortlists::capacity_for(goal.k, roomy), codec.encoder),
       blocks_(parts_of(count, kBlock)) {
   executor.for_each("preparing the search", count, 4 * kBlock, [&](std::size_t list) {
     const float slack = queries.slack(list);

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "core/memory.hpp"
 #include "core/message.hpp"
 #include "core/statistics.hpp"
+#include "search/shortlists.hpp"
 #include "search/strategies.hpp"
 
 namespace dimscope {
@@ -14,44 +16,74 @@ namespace {
 
 constexpr std::size_t kProbes = 64;
 
-/// A tree must be repaid by many queries, and prunes well only while references far outnumber 2^columns.
-bool suits_tree(const Goal& goal, std::size_t queries) {
+/// A tree must be repaid by many queries, and prunes well only while references far outnumber 2^dimension.
+/// The dimension is the number of columns, unless the data is known to have fewer degrees of freedom.
+bool suits_tree(const Goal& goal, std::size_t queries, double dimension = INFINITY) {
+  constexpr std::size_t kMostColumns = 16;
   const Space& space = *goal.search.references.space;
-  const auto columns = static_cast<double>(space.columns());
-  const double doublings = std::log2(static_cast<double>(goal.search.references.size()));
-  if (queries < 512 && goal.search.references.size() > 2 * queries) return false;
-  const bool scans_once =
-      goal.search.is_symmetric() && goal.k != Goal::kAll && queries == goal.search.queries.size();
+  const std::size_t references = goal.search.references.size();
+  if (space.columns() > kMostColumns || (queries < 512 && references > 2 * queries)) return false;
+  const bool scans_once = goal.search.is_symmetric() && goal.k != Goal::kAll && queries == references;
+  const double doublings = std::log2(static_cast<double>(references));
   const double handicap = Encoder::supports(space, Precision::int16) ? 0 : 1;
-  return columns <= std::max(3.0, (scans_once ? doublings / 3 : doublings / 2) + handicap);
+  return std::min(static_cast<double>(space.columns()), dimension) <=
+         std::max(3.0, doublings / (scans_once ? 3 : 2) + handicap);
 }
 
-/// The cheapest plan that proves most of a few sampled queries. Small searches just try the cheapest.
-Plan choose_plan(const Goal& goal, std::span<const Query> queries, Executor& executor) {
+/// What a search of a few sampled queries shows.
+struct Probe {
+  /// The cheapest plan that proves most of them.
+  Plan plan;
+  /// Hill's estimate from their distances.
+  double dimension = INFINITY;
+};
+
+Probe probe(const Goal& goal, std::span<const Query> queries, Executor& executor) {
   const bool has_integers = Encoder::supports(*goal.search.references.space, Precision::int16);
   std::vector<Plan> plans{{Precision::float32, false}, {Precision::float32, true}};
   if (has_integers) plans.insert(plans.begin(), {{Precision::int16, false}, {Precision::int16, true}});
-  if (queries.size() < 64 * kProbes) return plans.front();
+  // A small search loses less by trying the cheapest plan in vain.
+  if (queries.size() < 64 * kProbes) return {plans.front()};
 
   std::vector<Query> probes;
   for (std::size_t i = 0; i < kProbes; ++i) probes.push_back(queries[i * queries.size() / kProbes]);
-  const NeighborSink discard = [](std::size_t, std::span<Neighbor>) {};
+  std::mutex mutex;
+  double ratios = 0;
+  double log_ratios = 0;
+  const NeighborSink add_ratios = [&](std::size_t, std::span<Neighbor> found) {
+    const std::lock_guard lock(mutex);
+    for (std::size_t i = 0; i + 1 < found.size(); ++i) {
+      if (found[i].distance == 0) continue;
+      ratios += 1;
+      log_ratios += std::log(found.back().distance / found[i].distance);
+    }
+  };
   for (const Plan plan : plans) {
-    if (scan_queries({goal.search, goal.k, discard, goal.radii}, probes, plan, executor).size() <=
+    if (scan_queries({goal.search, goal.k, add_ratios, goal.radii}, probes, plan, executor).size() >
         kProbes / 8)
-      return plan;
+      continue;
+    return {plan, log_ratios > 0 ? ratios / log_ratios : INFINITY};
   }
-  return plans.back();
+  return {plans.back()};
+}
+
+/// Comparing each pair once holds every query's shortlist at the same time.
+bool can_scan_once(const Goal& goal, Plan plan, const Execution& execution) {
+  const std::size_t entries = goal.search.queries.size() * Shortlists::capacity_for(goal.k, plan.roomy);
+  return goal.search.is_symmetric() &&
+         fits_in_memory(2 * Shortlists::kBytesPerEntry * static_cast<double>(entries), execution);
 }
 
 void scan_nearest(const Goal& goal, std::span<const Query> queries, Executor& executor) {
-  const Plan plan = choose_plan(goal, queries, executor);
-  std::vector<Query> left = goal.search.is_symmetric() ? scan_pairs_once(goal, plan, executor)
-                                                       : scan_queries(goal, queries, plan, executor);
-  if (!left.empty() && suits_tree(goal, left.size()) && left.size() < queries.size()) {
+  const auto [plan, dimension] = probe(goal, queries, executor);
+  if (suits_tree(goal, queries.size(), dimension)) return search_tree(goal, queries, executor);
+  std::vector<Query> left = can_scan_once(goal, plan, executor.execution())
+                                ? scan_pairs_once(goal, plan, executor)
+                                : scan_queries(goal, queries, plan, executor);
+  if (left.empty()) return;
+  if (suits_tree(goal, left.size(), dimension) && left.size() < queries.size())
     return search_tree(goal, left, executor);
-  }
-  if (!left.empty() && (plan.precision == Precision::int16 || !plan.roomy)) {
+  if (plan.precision == Precision::int16 || !plan.roomy) {
     left = scan_queries(goal, left, {Precision::float32, true}, executor);
   }
   if (!left.empty()) scan_within_reach(goal, left, Precision::float32, executor);

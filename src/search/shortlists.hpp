@@ -12,6 +12,8 @@ namespace dimscope {
 /// Owns the `kernels::Lists` of some queries.
 class Shortlists {
  public:
+  static constexpr double kBytesPerEntry = sizeof(Key) + sizeof(Id);
+
   Shortlists(std::size_t count, std::size_t k, std::size_t capacity, const Encoder& encoder);
 
   /// Room for k and the usual near ties, or, if `roomy`, for the crowds of ties in discrete data.
