@@ -1,0 +1,70 @@
+# Every target does its own set-up, in .venv/ and build/.
+PYTHON ?= python3
+export PYTHON
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+PIP := .venv/bin/python -m pip install --quiet --no-compile
+# Builds the package in place, recompiling only what changed.
+DEVELOP := $(PIP) --no-build-isolation --config-settings=build-dir=build/dev
+CONFIGURE := cmake -G Ninja -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python --log-level=WARNING
+CPP_FILES = $(shell find include src bindings tests examples -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+
+.PHONY: demo test develop lint test-asan test-tsan test-neon test-simde test-install clean
+
+demo: .venv/ready
+	@echo "Building dimscope; the first build takes a few minutes."
+	@$(DEVELOP) --editable '.[sklearn]'
+	@sh examples/demo.sh build/demo
+
+develop: .venv/ready
+	tools/require libgtest-dev
+	$(DEVELOP) --config-settings=cmake.define.DIMSCOPE_TESTS=ON --editable '.[test]'
+
+test: develop
+	ctest --test-dir build/dev --output-on-failure --parallel 2
+	.venv/bin/python -m pytest
+
+lint: develop
+	tools/require clang-format clang-tidy
+	clang-format --dry-run --Werror $(CPP_FILES)
+	.venv/bin/ruff format --check
+	.venv/bin/ruff check
+	.venv/bin/mypy
+	.venv/bin/python tools/tidy.py build/dev
+
+# $(call test-build,NAME,CMAKE OPTIONS,TEST NAME PATTERN) builds and runs the C++ tests in build/NAME.
+define test-build
+	$(CONFIGURE) -S . -B build/$(1) -DDIMSCOPE_TESTS=ON $(2)
+	cmake --build build/$(1)
+	ctest --test-dir build/$(1) --output-on-failure --parallel 2 --no-tests=error --tests-regex '$(3)'
+endef
+SANITIZED = -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1 -fsanitize=$(1) -fno-sanitize-recover=all'
+COMMA := ,
+
+test-asan: .venv/ready
+	tools/require libgtest-dev
+	$(call test-build,asan,$(call SANITIZED,address$(COMMA)undefined),.)
+
+test-tsan: .venv/ready
+	tools/require libgtest-dev
+	$(call test-build,tsan,$(call SANITIZED,thread),.)
+
+test-neon: .venv/ready
+	tools/require g++-aarch64-linux-gnu qemu-user googletest
+	$(call test-build,neon,--toolchain cmake/aarch64.cmake,search_neon)
+
+test-simde: .venv/ready
+	tools/require libgtest-dev libsimde-dev
+	$(call test-build,simde,-DDIMSCOPE_EMULATED_AVX512=ON,search_avx512)
+
+test-install: develop
+	sh tests/install.sh
+
+.venv/ready: pyproject.toml
+	@tools/require g++ python3-dev python3-venv
+	@$(PYTHON) -m venv .venv
+	@$(PIP) cmake ninja 'scikit-build-core>=0.10' 'nanobind>=3.1,<4' 'cmeel-eigen>=3.4'
+	@touch $@
+
+clean:
+	rm -rf build .venv

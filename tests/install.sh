@@ -1,0 +1,41 @@
+#!/bin/sh
+# Installs dimscope in each of the three ways, outside the checkout, and runs what was installed.
+# The pip install from git builds the committed HEAD.
+set -eu
+root=$(pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# A plane in five columns, with one far row.
+awk 'BEGIN { srand(1); for (i = 0; i < 900; i++) { a = rand(); b = rand(); print a, b, a + b, a - b, i == 77 ? 9 : 0 } }' >plane.txt
+expect_plane() {
+  tee /dev/stderr | grep -Eq '(dimension |"value": ?)(1\.[89]|2\.[01])'
+}
+
+echo "CMake alone, and the example against the installed package"
+eigen=$(sed -n 's/^Eigen3_DIR:PATH=//p' "$root/build/dev/CMakeCache.txt")
+cmake -S "$root" -B library -G Ninja -DEigen3_DIR="$eigen" --log-level=WARNING
+cmake --build library >/dev/null
+cmake --install library --prefix "$work/prefix" >/dev/null
+cmake -S "$root/examples/cpp" -B example -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" --log-level=WARNING
+cmake --build example
+example/three_jobs plane.txt >example.txt
+expect_plane <example.txt
+grep -q 'row 77$' example.txt
+
+# The system's Eigen, if there is one, is hidden from pip's builds.
+export SKBUILD_CMAKE_ARGS="-DCMAKE_IGNORE_PREFIX_PATH=/usr;-DCMAKE_FIND_USE_PACKAGE_REGISTRY=OFF"
+check_pip_install() {
+  rm -rf venv
+  python -m venv venv
+  venv/bin/pip install --quiet --no-compile "$1"
+  venv/bin/dimscope dimension plane.txt --json | expect_plane
+}
+
+echo "A wheel"
+python -m pip wheel --quiet --no-deps --wheel-dir wheels "$root"
+check_pip_install wheels/dimscope-*.whl
+
+echo "pip install from git"
+check_pip_install "git+file://$root"
