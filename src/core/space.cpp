@@ -136,7 +136,7 @@ void Space::validate_values(Executor& executor, std::size_t first_row) const {
     for (std::size_t row = begin; row < end; ++row) check_row(row, values);
   };
   try {
-    executor.for_chunks("checking values", points_.rows(), 8 * grain_for(width),
+    executor.for_chunks("checking values", points_.rows(), grain_for(width),
                         [&](std::size_t begin, std::size_t end, std::size_t) { check_rows(begin, end); });
   } catch (const Error&) {
     // Report the first bad row, whichever thread met one first.

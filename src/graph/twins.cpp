@@ -35,7 +35,7 @@ std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, d
 
 double coordinate_magnitude(const RowSet& points) {
   if (points.space->is_precomputed()) return 0;
-  std::vector<double> magnitudes(std::min<std::size_t>(points.size(), 1000));
+  std::vector<double> magnitudes(std::min<std::size_t>(points.size(), 64));
   std::vector<double> row(points.space->columns());
   for (std::size_t point = 0; point < magnitudes.size(); ++point) {
     points.read(point, row.data());

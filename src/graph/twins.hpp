@@ -9,7 +9,7 @@
 namespace dimscope {
 
 /// The size of the coordinates, which sets the size of their round-off: the 95th percentile, over the first
-/// thousand points, of each point's largest magnitude. 0 for precomputed distances.
+/// 64 points, of each point's largest magnitude. 0 for precomputed distances.
 double coordinate_magnitude(const RowSet& points);
 
 /// The first distance of every list; 0 where lists are empty.

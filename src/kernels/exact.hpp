@@ -51,7 +51,7 @@ DIMSCOPE_INLINE Real combine(Real a, Real b) {
 template <class Tag, bool kRescaled, class Real>
 DIMSCOPE_INLINE Real exact_term(Real a, Real b, const double* period, double factor) {
   if constexpr (Tag::kNorm == Norm::hamming) return a != b ? Real{} + 1 : Real{};
-  Real gap = a - b;
+  Real gap = difference(a, b);
   if constexpr (Tag::kPeriodic || Tag::kNorm != Norm::euclidean) gap = magnitude(gap);
   if constexpr (Tag::kPeriodic) gap = smaller(gap, load<Real>(period) - gap);
   if constexpr (kRescaled) gap *= factor;

@@ -113,7 +113,7 @@ DIMSCOPE_INLINE Ints finish_dot(DotSum sum) { return sum; }
 
 DIMSCOPE_INLINE DotSum add_dot(DotSum sum, Ints a, Ints b) {
 #ifdef DIMSCOPE_EMULATED_AVX512
-  return sum + as<Ints>(_mm512_madd_epi16(as<__m512i>(a), as<__m512i>(b)));
+  return sum + as<Ints>(simde_mm512_madd_epi16(as<__m512i>(a), as<__m512i>(b)));
 #else
   // With the intrinsic, g++ 12 copies every accumulator on every step.
   asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
@@ -169,6 +169,18 @@ DIMSCOPE_INLINE std::int32_t smallest_lane(Ints vector) {
   DIMSCOPE_UNROLL for (const Four part : quarters.part) least = smaller(least, part);
   least = smaller(least, Four{least[2], least[3], least[0], least[1]});
   return smaller(least, Four{least[1], least[0], least[3], least[2]})[0];
+}
+
+/// a - b, to the same bits. On AVX-512 it takes the multiplier, because conversions keep the adders busy.
+template <class Real>
+DIMSCOPE_INLINE Real difference(Real a, Real b) {
+#if defined(DIMSCOPE_TARGET_AVX512) && !defined(DIMSCOPE_EMULATED_AVX512)
+  if constexpr (sizeof(Real) == sizeof(Doubles)) {
+    asm("vfnmadd132pd %2, %1, %0" : "+v"(b) : "v"(a), "v"(Doubles{} + 1));
+    return b;
+  }
+#endif
+  return a - b;
 }
 
 /// kDoubleLanes elements as doubles.

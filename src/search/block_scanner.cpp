@@ -44,7 +44,7 @@ SharedLists::SharedLists(const Goal& goal, const Codec& codec, bool roomy, const
       count_(count),
       window_(goal.search.window()),
       lists_(count, goal.k, Shortlists::capacity_for(goal.k, roomy), codec.encoder),
-      blocks_(parts_of(count, kBlock)) {
+      blocks_(parts_of(count, queries.block_size())) {
   executor.for_each("preparing the search", count, 4 * kBlock, [&](std::size_t list) {
     const float slack = queries.slack(list);
     lists_.reset(list, slack, codec.encoder.limit_for(goal.reach_of(queries.position(list)), slack));
@@ -52,10 +52,11 @@ SharedLists::SharedLists(const Goal& goal, const Codec& codec, bool roomy, const
 }
 
 void SharedLists::copy_limits(std::size_t block, BlockScanner::Limits& limits) {
-  const std::size_t size = std::min(kBlock, count_ - block * kBlock);
+  const std::size_t first = block * queries_.block_size();
+  const std::size_t size = std::min(queries_.block_size(), count_ - first);
   std::fill(limits.data() + size, limits.data() + kBlock, kernels::kRejectAll);
   const std::lock_guard lock(blocks_[block].mutex);
-  std::copy_n(lists_.lists().limit + block * kBlock, size, limits.data());
+  std::copy_n(lists_.lists().limit + first, size, limits.data());
 }
 
 void SharedLists::note_limits(std::size_t block, const BlockScanner::Limits& limits) {
@@ -79,14 +80,14 @@ void SharedLists::compare(BlockScanner& scanner, const Block& rows, std::size_t 
     if (hits.count == 0) continue;
     const std::size_t width = std::min(kPanel, columns.size - first);
     {
-      const std::size_t list = column_block * kBlock + first;
+      const std::size_t list = column_block * queries_.block_size() + first;
       const std::lock_guard lock(blocks_[column_block].mutex);
       kernel.offer_to_columns(lists, hits,
                               {list, columns.origin + first, rows.id, rows.origin, window_, width});
       std::copy_n(lists.limit + list, kPanel, &scanner.column_limit[first]);
     }
     if (row_block == kNoLists) continue;
-    const std::size_t list = row_block * kBlock;
+    const std::size_t list = row_block * queries_.block_size();
     const std::lock_guard lock(blocks_[row_block].mutex);
     kernel.offer_to_rows(lists, hits,
                          {list, rows.origin, columns.id + first, columns.origin + first, window_, width});

@@ -36,7 +36,8 @@ void permute_rows(T* values, std::size_t width, std::span<const Id> order, Execu
 
 }  // namespace
 
-CodedPoints::CodedPoints(const Codec& codec, std::size_t capacity) : codec_(codec) {
+CodedPoints::CodedPoints(const Codec& codec, std::size_t capacity, std::size_t block_size)
+    : codec_(codec), block_size_(block_size) {
   const std::size_t padded = parts_of(capacity, kPanel) * kPanel;
   full_.resize(padded * codec.encoder.words());
   prefix_.resize(padded * codec.prefix_words());
@@ -146,8 +147,9 @@ void CodedPoints::release_words() {
   prefix_ = Buffer<Word>();
 }
 
-Block CodedPoints::block(std::size_t first, std::size_t count) const {
-  Block block{std::min(kBlock, count - first),
+Block CodedPoints::block(std::size_t index, std::size_t count) const {
+  const std::size_t first = index * block_size_;
+  Block block{std::min(block_size_, count - first),
               {&full_[first * codec_.encoder.words()], &full_bias_[first]},
               {},
               &id_[first],

@@ -26,7 +26,10 @@ struct Codec {
 /// Encoded points, row-major or packed into panels.
 class CodedPoints {
  public:
-  CodedPoints(const Codec& codec, std::size_t capacity);
+  CodedPoints(const Codec& codec, std::size_t capacity, std::size_t block_size = kBlock);
+
+  /// A power of two from one panel to kBlock.
+  std::size_t block_size() const { return block_size_; }
 
   /// Encodes up to kBlock points of `points` into the places from `first` on.
   void encode(std::size_t first, const RowSet& points, std::span<const Id> positions);
@@ -37,8 +40,8 @@ class CodedPoints {
   /// Frees the coordinates, before results claim their memory. Positions, slacks and the order remain.
   void release_words();
 
-  /// Up to kBlock of the first `count` points, from `first` on.
-  Block block(std::size_t first, std::size_t count) const;
+  /// One block of the first `count` points.
+  Block block(std::size_t index, std::size_t count) const;
   Id position(std::size_t index) const { return id_[index]; }
   float slack(std::size_t index) const { return slack_[index]; }
 
@@ -54,6 +57,7 @@ class CodedPoints {
   void permute(std::size_t count, Executor& executor);
 
   const Codec& codec_;
+  std::size_t block_size_;
   Buffer<Word> full_;
   Buffer<Word> prefix_;
   Buffer<Key> full_bias_;

@@ -20,7 +20,7 @@ class BlockMap {
   BlockMap(const CodedPoints& points, std::size_t count, const Codec& codec, Executor& executor)
       : codec_(codec),
         columns_(points.sketch_columns()),
-        boxes_(parts_of(count, kBlock), columns_),
+        boxes_(parts_of(count, points.block_size()), columns_),
         centres_(boxes_.count(), columns_) {
     const kernels::Filter& filter = codec.encoder.filter();
     if (filter.period != nullptr) {
@@ -28,11 +28,11 @@ class BlockMap {
     }
     filter_ = {false, filter.norm, columns_, period_.empty() ? nullptr : period_.data()};
     executor.for_each("preparing the search", boxes_.count(), kFanout, [&](std::size_t block) {
-      const std::size_t size = std::min(kBlock, count - block * kBlock);
+      const std::size_t size = points.block(block, count).size;
       Sketch sketch(size, columns_);
       std::vector<float> centre(columns_);
       for (std::size_t i = 0; i < size; ++i) {
-        points.sketch(block * kBlock + i, sketch.row(i));
+        points.sketch(block * points.block_size() + i, sketch.row(i));
         for (std::size_t column = 0; column < columns_; ++column) centre[column] += sketch.row(i)[column];
       }
       boxes_.cover_points(block, sketch, {every_row(), size});
@@ -103,10 +103,10 @@ class PairScan {
 
   void run() {
     const std::size_t blocks = map_.blocks();
-    const std::size_t near_count = std::min(blocks - 1, std::clamp<std::size_t>(blocks / 16, 2, 16));
+    const std::size_t near_count = std::min(blocks - 1, std::clamp<std::size_t>(blocks / 16, 3, 16));
     each_block("searching nearby", [&](Worker& worker, std::size_t block) {
       near_[block] = map_.nearest_blocks(block, near_count);
-      const Block own = points_.block(block * kBlock, count_);
+      const Block own = points_.block(block, count_);
       lists_.compare(worker.scanner, own, SharedLists::kNoLists, worker.panels_of(own), block);
     });
     each_block("searching nearby", [&](Worker& worker, std::size_t block) {
@@ -130,7 +130,7 @@ class PairScan {
 
  private:
   struct Worker {
-    explicit Worker(const Codec& codec) : scanner(codec), panels(codec, kBlock) {}
+    Worker(const Codec& codec, std::size_t block_size) : scanner(codec), panels(codec, block_size) {}
 
     Block panels_of(const Block& rows) {
       if (packed != rows.id) panels.pack(0, rows);
@@ -159,7 +159,7 @@ class PairScan {
   template <class Action>
   void each_block(const char* stage, const Action& action) {
     executor_.for_chunks(stage, map_.blocks(), 1, [&](std::size_t index, std::size_t, std::size_t worker) {
-      if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>(codec_);
+      if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>(codec_, points_.block_size());
       // Threads take blocks far apart, so that they seldom want the same lists.
       action(*workers_[worker], scattered(index, map_.blocks()));
     });
@@ -170,8 +170,8 @@ class PairScan {
     for (const std::size_t other : others) {
       if (!bounds.empty() && !may_hold_neighbors(block, other, bounds[other])) continue;
       executor_.checkpoint();
-      lists_.compare(worker.scanner, points_.block(other * kBlock, count_), other,
-                     worker.panels_of(points_.block(block * kBlock, count_)), block);
+      lists_.compare(worker.scanner, points_.block(other, count_), other,
+                     worker.panels_of(points_.block(block, count_)), block);
     }
   }
 
@@ -191,7 +191,8 @@ std::vector<Query> scan_pairs_once(const Goal& goal, Plan plan, Executor& execut
   const RowSet& rows = goal.search.references;
   const auto count = static_cast<double>(rows.size());
   const Codec codec(rows, plan.precision, count * count / 2, executor);
-  CodedPoints points(codec, rows.size());
+  // A block is compared with itself in full and by one thread, so a small search takes smaller blocks.
+  CodedPoints points(codec, rows.size(), std::clamp(std::bit_floor(rows.size() / 4), 2 * kPanel, kBlock));
   points.encode_ordered(rows, first_ids(rows.size()), executor);
   SharedLists lists(goal, codec, plan.roomy, points, rows.size(), executor);
   PairScan(codec, points, rows.size(), lists, executor).run();

@@ -20,9 +20,8 @@ struct PackedQueries {
     std::vector<Id> positions;
     for (const Query& query : queries) positions.push_back(query.position);
     points.encode_ordered(rows, positions, executor);
-    executor.for_each("encoding points", parts_of(count, kBlock), 1, [&](std::size_t block) {
-      panels.pack(block * kBlock, points.block(block * kBlock, count));
-    });
+    executor.for_each("encoding points", parts_of(count, kBlock), 1,
+                      [&](std::size_t block) { panels.pack(block * kBlock, points.block(block, count)); });
     points.release_words();
   }
 
@@ -59,8 +58,8 @@ void pass_references(const RowSet& references, const Codec& codec, const PackedQ
           const std::size_t block =
               (turn + (shares == 1 ? index * query_blocks / workers.size() : 0)) % query_blocks;
           executor.checkpoint();
-          compare(worker.scanner, worker.rows.block(0, size),
-                  queries.panels.block(block * kBlock, queries.count), block);
+          compare(worker.scanner, worker.rows.block(0, size), queries.panels.block(block, queries.count),
+                  block);
         }
       });
 }
