@@ -107,7 +107,8 @@ Result estimate_abide(const Context& context, const Fields& parameters) {
     fit = update == "gride" ? fit_gride(lists, sizes, ties)
                             : fit_binomial(lists, sizes, tau, update == "bayes");
   }
-  Result result = estimate_with_interval(context, fit.dimension, fit.influences);
+  Result result =
+      estimate_with_interval(context, fit.dimension, fit.influences, is_adaptive ? kTwoSteps : kBothEnds);
   if (is_adaptive) describe_sizes(context, sizes, k, result);
   note_own_sample(context, lists.size(), "each searched against all", result);
   return result;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "core/message.hpp"
 #include "search/search.hpp"
 
 namespace dimscope {
@@ -30,25 +31,46 @@ std::size_t affordable_points(const RowSet& centres, std::span<const double> rea
                   static_cast<std::size_t>(static_cast<double>(points.size()) * kMostPairs / pairs));
 }
 
+void tally(const Neighbor& neighbor, const BallPair& radii, std::span<const Id> weights, BallPair& count) {
+  const double weight = weights.empty() ? 1 : weights[neighbor.id];
+  if (neighbor.distance <= radii.inner) count.inner += weight;
+  if (neighbor.distance <= radii.outer) count.outer += weight;
+}
+
 }  // namespace
 
-std::vector<BallPair> count_in_balls(const RowSet& centres, std::span<const BallPair> radii,
-                                     const RowSet& points, std::span<const Id> weights, Executor& executor) {
-  std::vector<double> reach(radii.size());
-  std::ranges::transform(radii, reach.begin(), &BallPair::outer);
-  const RowSet subset = points.head(affordable_points(centres, reach, points, executor));
-  const double scale = static_cast<double>(points.size()) / static_cast<double>(subset.size());
-  std::vector<BallPair> counts(centres.size());
-  const auto tally = [&](std::size_t centre, std::span<Neighbor> found) {
+std::vector<BallPair> count_in_balls(const NeighborView& lists, std::span<const BallPair> radii,
+                                     const std::optional<RowSet>& points, std::span<const Id> weights,
+                                     Executor& executor) {
+  std::vector<BallPair> counts(lists.size());
+  std::vector<Id> crowded;
+  for (std::size_t point = 0; point < lists.size(); ++point) {
+    const auto r = lists.distances(point);
+    if (r.back() <= radii[point].outer) crowded.push_back(static_cast<Id>(point));
+    for (std::size_t rank = 0; rank < r.size(); ++rank)
+      tally({r[rank], lists.ids(point)[rank]}, radii[point], weights, counts[point]);
+  }
+  if (crowded.empty()) return counts;
+  if (!points) {
+    fail("some rows have more than ", lists.k(),
+         " neighbours within its radius; it needs the points in memory, or a graph with a larger k");
+  }
+
+  std::vector<Id> rows;
+  std::vector<double> reach;
+  for (const Id point : crowded) {
+    rows.push_back(points->rows[point]);
+    reach.push_back(radii[point].outer);
+  }
+  const RowSet centres{points->space, rows};
+  const RowSet subset = points->head(affordable_points(centres, reach, *points, executor));
+  const double scale = static_cast<double>(points->size()) / static_cast<double>(subset.size());
+  const auto recount = [&](std::size_t centre, std::span<Neighbor> found) {
     BallPair count;
-    for (const Neighbor& neighbor : found) {
-      const double weight = weights.empty() ? scale : scale * weights[neighbor.id];
-      count.outer += weight;
-      if (neighbor.distance <= radii[centre].inner) count.inner += weight;
-    }
-    counts[centre] = count;
+    for (const Neighbor& neighbor : found) tally(neighbor, radii[crowded[centre]], weights, count);
+    counts[crowded[centre]] = {scale * count.inner, scale * count.outer};
   };
-  visit_within({centres, subset}, reach, tally, executor);
+  visit_within({centres, subset}, reach, recount, executor);
   return counts;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/executor.hpp"
 #include "core/space.hpp"
+#include "core/table.hpp"
 
 namespace dimscope {
 
@@ -14,12 +16,14 @@ struct BallPair {
   double outer = 0;
 };
 
-/// For each centre, the points at most `radii[centre]` away, each counted `weights[point]` times, or once if
-/// there are no weights. The points must be in random order.
+/// For each of the first points, the others at most `radii[point]` away, each counted `weights[other]` times,
+/// or once if there are no weights. The points must be in random order. Their `lists` give the counts where
+/// they reach beyond the balls; for the rest, `points` are searched, and `Error` is thrown without them.
 ///
 /// Where the balls hold over ten million points in all, as in a dense cluster, the counts are scaled up from
 /// a random subset that leaves about that many. This keeps the cost from growing with the square of the rows.
-std::vector<BallPair> count_in_balls(const RowSet& centres, std::span<const BallPair> radii,
-                                     const RowSet& points, std::span<const Id> weights, Executor& executor);
+std::vector<BallPair> count_in_balls(const NeighborView& lists, std::span<const BallPair> radii,
+                                     const std::optional<RowSet>& points, std::span<const Id> weights,
+                                     Executor& executor);
 
 }  // namespace dimscope

@@ -2,10 +2,11 @@
 // between the median distances to the j-th and k-th neighbours.
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "core/declare.hpp"
-#include "core/message.hpp"
+
 #include "core/statistics.hpp"
 #include "dimension/ball_counts.hpp"
 #include "dimension/estimate.hpp"
@@ -26,43 +27,18 @@ double just_below(double radius, const Ties& ties) {
   return radius - gap;
 }
 
-/// Counts from the lists that reach beyond the balls, and by a search around the other points.
-std::vector<BallPair> count_pairs(const Context& context, const NeighborView& lists, BallPair radii) {
-  std::vector<BallPair> counts(lists.size());
-  std::vector<Id> crowded;
-  for (std::size_t point = 0; point < lists.size(); ++point) {
-    const auto r = lists.distances(point);
-    const auto within = [&](double radius) {
-      return static_cast<double>(std::ranges::upper_bound(r, radius) - r.begin());
-    };
-    counts[point] = {within(radii.inner), within(radii.outer)};
-    if (r.back() <= radii.outer && r.size() + 1 < context.size()) crowded.push_back(static_cast<Id>(point));
-  }
-  if (crowded.empty()) return counts;
-  if (!context.has_points()) {
-    fail("some rows have more than ", lists.k(),
-         " neighbours within its radius; it needs the points in memory, or a graph with a larger k");
-  }
-  const RowSet points = context.points();
-  std::vector<Id> rows(crowded.size());
-  std::ranges::transform(crowded, rows.begin(), [&](Id point) { return points.rows[point]; });
-  const std::vector<BallPair> searched =
-      count_in_balls({points.space, rows}, std::vector(rows.size(), radii), points, {}, context.executor());
-  for (std::size_t i = 0; i < crowded.size(); ++i) counts[crowded[i]] = searched[i];
-  return counts;
-}
-
 Result estimate_corrint(const Context& context, const Fields& parameters) {
   const auto [j, k] = rank_pair(parameters);
   // Without the points, the longest lists that there are must do.
-  const std::size_t longest = context.has_points() ? k
-                                                   : std::clamp(context.summary().stored_k, k,
-                                                                std::max(k, context.summary().largest_k));
+  const std::size_t stored = std::min(context.summary().stored_k, context.summary().largest_k);
+  const std::size_t longest = context.has_points() ? k : std::max(k, stored);
   const NeighborView lists = context.sample(longest);
-  const Ties ties = require_continuous(context, lists.first(k), 0.25);
+  const Ties ties = require_continuous(context, lists.first(k), 0.3);
   const BallPair radii{median_distance(lists, j), median_distance(lists, k)};
-  const std::vector<BallPair> counts =
-      count_pairs(context, lists, {just_below(radii.inner, ties), just_below(radii.outer, ties)});
+  const std::vector reach(lists.size(),
+                          BallPair{just_below(radii.inner, ties), just_below(radii.outer, ties)});
+  const auto points = context.has_points() ? std::optional(context.points()) : std::nullopt;
+  const std::vector<BallPair> counts = count_in_balls(lists, reach, points, {}, context.executor());
 
   BallPair total;
   for (const BallPair& count : counts) total = {total.inner + count.inner, total.outer + count.outer};

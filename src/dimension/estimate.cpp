@@ -27,15 +27,15 @@ double tied_pair_share(const NeighborView& lists, const Ties& ties) {
 
 Ties require_continuous(const Context& context, const NeighborView& lists, double tolerance) {
   // A lattice shifts an estimate in two ways: it keeps the nearest neighbours at a distance, which matters
-  // less the more ranks there are, and it gathers the others in shells.
+  // less the more ranks there are, and it gathers the others in shells. Within these limits,
+  // rounding Gaussians of 1 to 30 dimensions moves each estimate by about a tenth at most.
   constexpr double kFirstTiesPerRank = 0.025;
-  constexpr double kTiedPairs = 0.08;
+  constexpr double kTiedPairs = 0.35;
   const Ties ties(context, lists);
-  const double first = ties.share(lists, 2, 1);
-  require_few_ties(first, std::min(0.9, tolerance * kFirstTiesPerRank * static_cast<double>(lists.k())));
+  require_few_ties(ties.share(lists, 2, 1),
+                   std::min(0.9, tolerance * kFirstTiesPerRank * static_cast<double>(lists.k())));
   const NeighborView probe = lists.head(std::min<std::size_t>(lists.size(), 2000));
-  const double pairs = tied_pair_share(probe, ties);
-  if (pairs > tolerance * kTiedPairs) require_few_ties(std::max(first, pairs), 0);
+  require_few_ties(tied_pair_share(probe, ties), tolerance * kTiedPairs);
   return ties;
 }
 

@@ -9,7 +9,9 @@ namespace {
 Result estimate_gride(const Context& context, const Fields& parameters) {
   const auto [j, k] = rank_pair(parameters);
   const NeighborView lists = context.sample(k);
-  const RankLikelihood likelihood(lists, j, k, require_continuous(context, lists));
+  const Ties ties = require_continuous(context, lists);
+  require_few_ties(ties.share(lists, k, j), 0.05);
+  const RankLikelihood likelihood(lists, j, k, ties);
   const double d = likelihood.maximize(parameters.flag("unbiased"));
   Result result = estimate_with_interval(context, d, likelihood.influences(d));
   result.parameters.set_count("j", j);

@@ -19,6 +19,8 @@
 namespace dimscope {
 namespace {
 
+/// Below this, the ratio of two volumes without their centre does not always fall with the dimension.
+constexpr double kSmallestDimension = 0.3;
 constexpr double kLargestDimension = 1000;
 
 /// One centre's radii, in steps, the rows within them, and the number of rows that the centre stands for.
@@ -40,37 +42,48 @@ RowSet lattice_points(const Context& context, std::optional<Space>& manhattan) {
   return {&manhattan.emplace(points.space->points(), geometry, context.executor()), points.rows};
 }
 
-/// The outer ball is the last shell within k neighbours. The inner one holds about a fifth as many, the share
-/// that gives the least variance. Both are medians over some centres, unless each centre has its own.
-std::vector<BallPair> choose_radii(const RowSet& centres, const RowSet& points, double step,
-                                   const Fields& parameters, Executor& executor) {
-  constexpr std::size_t kProbes = 256;
-  if (parameters.has("radius")) {
-    const auto outer = static_cast<double>(parameters.count("radius"));
-    const double inner = parameters.has("inner_radius")
-                             ? static_cast<double>(parameters.count("inner_radius"))
-                             : std::nearbyint(outer / 2);
-    return std::vector(centres.size(), BallPair{inner, outer});
-  }
-  const bool is_adaptive = parameters.flag("adaptive");
-  const std::size_t k = parameters.count("k");
-  const NeighborTable table =
-      nearest({is_adaptive ? centres : centres.head(std::min(kProbes, centres.size())), points}, k, executor);
-  const auto steps_to = [&](std::size_t rank) {
-    std::vector<double> steps(table.size);
-    for (std::size_t list = 0; list < table.size; ++list)
-      steps[list] = std::round(table.view().distances(list)[rank - 1] / step);
-    return steps;
-  };
-  const std::vector<double> outer = steps_to(k);
-  const double typical_outer = std::max(2.0, std::floor(median(outer)));
-  const double typical_inner = std::clamp(std::floor(median(steps_to((k + 4) / 5))), 1.0, typical_outer - 1);
-  std::vector radii(centres.size(), BallPair{typical_inner, typical_outer});
-  for (std::size_t centre = 0; is_adaptive && centre < radii.size(); ++centre) {
-    const double own = std::max(2.0, outer[centre] - 1);
-    radii[centre] = {std::clamp(std::round(own * typical_inner / typical_outer), 1.0, own - 1), own};
+std::vector<double> steps_to(const NeighborView& lists, std::size_t rank, double step) {
+  std::vector<double> steps(lists.size());
+  for (std::size_t list = 0; list < lists.size(); ++list)
+    steps[list] = std::round(lists.distances(list)[rank - 1] / step);
+  return steps;
+}
+
+/// Evenly spaced points, many steps apart, fill a coarser lattice of another shape, with other volumes.
+void require_no_coarser_grid(const NeighborView& lists, double step) {
+  const std::vector<double> first = steps_to(lists, 1, step);
+  const std::vector<double> second = steps_to(lists, 2, step);
+  double tied = 0;
+  for (std::size_t list = 0; list < lists.size(); ++list)
+    tied += first[list] > 1 && first[list] == second[list] ? 1 : 0;
+  require_few_ties(tied / static_cast<double>(lists.size()), 0.85);
+}
+
+/// On a crowded lattice the balls cannot shrink below two steps, and must still be small beside the data.
+void require_room(const NeighborView& lists, double typical_distance, double step) {
+  const double across = std::round(typical_distance / step);
+  if (median(steps_to(lists, lists.k(), step)) > 2 || across > 6) return;
+  fail("two rows are typically only ", across,
+       " steps apart, too few for its smallest balls to fit; use the auto method");
+}
+
+/// A centre's outer ball is the last shell wholly within its list. The inner one typically holds a fifth as
+/// many points, the share that gives the least variance.
+std::vector<BallPair> own_radii(const NeighborView& lists, double step) {
+  const std::vector<double> last = steps_to(lists, lists.k(), step);
+  const double ratio = median(steps_to(lists, (lists.k() + 4) / 5, step)) / median(last);
+  std::vector<BallPair> radii(lists.size());
+  for (std::size_t centre = 0; centre < radii.size(); ++centre) {
+    const double outer = std::max(2.0, last[centre] - 1);
+    radii[centre] = {std::clamp(std::round(outer * ratio), 1.0, outer - 1), outer};
   }
   return radii;
+}
+
+BallPair given_radii(const Fields& parameters) {
+  const auto outer = static_cast<double>(parameters.count("radius"));
+  if (!parameters.has("inner_radius")) return {std::nearbyint(outer / 2), outer};
+  return {static_cast<double>(parameters.count("inner_radius")), outer};
 }
 
 /// Each centre's term of the derivative of the binomial log-likelihood.
@@ -107,34 +120,42 @@ std::vector<double> scores(std::span<const Shells> shells, double dimension, boo
 
 Result fit(const Context& context, std::span<const Shells> shells, bool has_own_site) {
   const auto score = [&](double d) { return mean(scores(shells, d, has_own_site)); };
-  const double d = std::exp(
-      find_root([&](double log_d) { return score(std::exp(log_d)); }, -7, std::log(kLargestDimension)));
+  const double d = std::exp(find_root([&](double log_d) { return score(std::exp(log_d)); },
+                                      std::log(kSmallestDimension), std::log(kLargestDimension)));
   const double information = (score(0.999 * d) - score(1.001 * d)) / (0.002 * d);
   std::vector<double> influences = scores(shells, d, has_own_site);
   for (double& influence : influences) influence /= information;
-  const bool is_inside = d > 0.001 && d < 0.999 * kLargestDimension;
+  const bool is_inside = d > 1.001 * kSmallestDimension && d < 0.999 * kLargestDimension;
   return estimate_with_interval(context, is_inside ? d : NAN, influences);
 }
 
 Result estimate_i3d(const Context& context, const Fields& parameters) {
+  // Asking for lists that cannot be had fails at once, with the cause.
+  if (parameters.count("k") > context.summary().largest_k) context.neighbors(parameters.count("k"));
   std::optional<Space> manhattan;
   const RowSet points = lattice_points(context, manhattan);
-  const double step = lattice_step(points);
+  const std::vector<double> probes = probe_distances(points);
+  const double step = lattice_step(probes);
   if (std::isnan(step))
     fail("it needs whole numbers, or multiples of one step, and this data is not on such a lattice");
   // Manhattan searches are slower than Euclidean ones, and each centre gives many trials.
   const std::size_t sample = context.sample_size();
   const RowSet centres = points.head(
       sample == points.size() ? sample : std::min(sample, std::max<std::size_t>(1000, sample / 10)));
-  const std::vector<BallPair> radii = choose_radii(centres, points, step, parameters, context.executor());
+  const NeighborTable table = nearest({centres, points}, parameters.count("k"), context.executor());
+  require_no_coarser_grid(table.view(), step);
+  const bool has_own_site = parameters.has("radius");
+  if (!has_own_site) require_room(table.view(), median(probes), step);
+  const std::vector<BallPair> radii =
+      has_own_site ? std::vector(centres.size(), given_radii(parameters)) : own_radii(table.view(), step);
 
   std::vector<BallPair> reach(radii.size());
   std::ranges::transform(radii, reach.begin(), [&](const BallPair& own) {
     return BallPair{(own.inner + 0.5) * step, (own.outer + 0.5) * step};
   });
   const std::span<const Id> copies = context.copies();
-  const std::vector<BallPair> counts = count_in_balls(centres, reach, points, copies, context.executor());
-  const bool has_own_site = parameters.has("radius");
+  const std::vector<BallPair> counts =
+      count_in_balls(table.view(), reach, points, copies, context.executor());
   std::vector<Shells> shells(centres.size());
   double successes = 0;
   for (std::size_t centre = 0; centre < shells.size(); ++centre) {
@@ -148,15 +169,11 @@ Result estimate_i3d(const Context& context, const Fields& parameters) {
 
   Result result = fit(context, shells, has_own_site);
   result.details.set("step", step);
-  if (!parameters.flag("adaptive"))
-    result.details.set("radii", std::vector{radii[0].inner * step, radii[0].outer * step});
   note_own_sample(context, centres.size(), "each searched against all", result);
   return result;
 }
 
 Needs i3d_needs(const Fields& parameters) {
-  if (parameters.has("radius") && parameters.flag("adaptive"))
-    fail("give either a radius or adaptive, not both");
   if (parameters.has("inner_radius") &&
       (!parameters.has("radius") || parameters.count("inner_radius") >= parameters.count("radius"))) {
     fail("inner_radius needs a larger radius beside it");
@@ -167,18 +184,17 @@ Needs i3d_needs(const Fields& parameters) {
 }  // namespace
 
 Method i3d_dimension() {
-  return {
-      .name = "i3d",
-      .task = Task::dimension,
-      .summary = "counts in two lattice balls, for integer or rounded data",
-      .citation = "Macocco, Glielmo, Grilli and Laio 2023",
-      .parameters =
-          {neighbors_parameter("k", 20, 1, "neighbours that the outer ball typically holds"),
-           integer_parameter("radius", {}, 1, kNoLimit, "outer radius in lattice steps, in place of k"),
-           integer_parameter("inner_radius", {}, 0, kNoLimit, "inner radius (default: half of radius)"),
-           flag_parameter("adaptive", false, "give each point the radii that its own k neighbours reach")},
-      .needs = i3d_needs,
-      .run = estimate_i3d};
+  return {.name = "i3d",
+          .task = Task::dimension,
+          .summary = "counts in two lattice balls, for integer or rounded data",
+          .citation = "Macocco, Glielmo, Grilli and Laio 2023",
+          .parameters = {neighbors_parameter("k", 20, 2, "neighbours that bound each point's outer ball"),
+                         integer_parameter("radius", {}, 1, kNoLimit,
+                                           "one outer radius for all points, in lattice steps"),
+                         integer_parameter("inner_radius", {}, 0, kNoLimit,
+                                           "inner radius (default: half of radius)")},
+          .needs = i3d_needs,
+          .run = estimate_i3d};
 }
 
 }  // namespace dimscope

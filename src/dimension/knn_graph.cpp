@@ -60,7 +60,7 @@ Result estimate_knn_graph(const Context& context, const Fields& parameters) {
   const auto points = static_cast<std::size_t>(std::lround(context.population()));
   const NeighborView lists = context.sample(std::min(depth_for(k), context.summary().largest_k));
   const std::vector<double> sizes = subset_sizes(points, parameters.count("sizes"), k + 1);
-  require_continuous(context, lists.first(std::min(2 * k, lists.k())), 0.5);
+  require_continuous(context, lists.first(std::min(2 * k, lists.k())));
 
   std::vector<std::vector<double>> weights;
   weights.reserve(sizes.size());

@@ -8,7 +8,14 @@
 namespace dimscope {
 namespace {
 
-/// Sorted, and starting with 0.
+bool are_multiples(std::span<const double> distances, double step, double tolerance) {
+  return std::ranges::all_of(distances, [&](double distance) {
+    return std::abs(distance / step - std::round(distance / step)) <= tolerance;
+  });
+}
+
+}  // namespace
+
 std::vector<double> probe_distances(const RowSet& points) {
   constexpr std::size_t kOrigins = 8;
   const auto others = points.rows.first(std::min<std::size_t>(points.size(), 256));
@@ -23,16 +30,7 @@ std::vector<double> probe_distances(const RowSet& points) {
   return distances;
 }
 
-bool are_multiples(std::span<const double> distances, double step, double tolerance) {
-  return std::ranges::all_of(distances, [&](double distance) {
-    return std::abs(distance / step - std::round(distance / step)) <= tolerance;
-  });
-}
-
-}  // namespace
-
-double lattice_step(const RowSet& points) {
-  const std::vector<double> distances = probe_distances(points);
+double lattice_step(std::span<const double> distances) {
   const double largest = distances.back();
   if (largest < 0x1p50 && are_multiples(distances, 1, 0)) {
     std::int64_t step = 0;

@@ -8,8 +8,11 @@
 
 namespace dimscope {
 
-/// The largest step of which the distances among the first points are all multiples, or NaN if there is none.
-double lattice_step(const RowSet& points);
+/// Some distances among the first points, sorted and starting with 0.
+std::vector<double> probe_distances(const RowSet& points);
+
+/// The largest step of which all these distances are multiples, or NaN if there is none.
+double lattice_step(std::span<const double> distances);
 
 /// The number of lattice points within a distance of the origin: a polynomial in the dimension, so that it
 /// has a value between whole dimensions too.

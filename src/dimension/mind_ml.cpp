@@ -13,7 +13,7 @@ namespace {
 
 Result estimate_mind_ml(const Context& context, const Fields& parameters) {
   const NeighborView lists = context.sample(parameters.count("k") + 1);
-  const RankLikelihood likelihood(lists, 1, lists.k(), require_continuous(context, lists, 0.25));
+  const RankLikelihood likelihood(lists, 1, lists.k(), require_continuous(context, lists, 0.4));
   const double cap =
       parameters.has("max_dimension") ? static_cast<double>(parameters.count("max_dimension")) : kNoLimit;
   const double d = likelihood.maximize(false);

@@ -38,7 +38,7 @@ Result estimate_ph(const Context& context, const Fields& parameters) {
       std::max<std::size_t>(2, std::min({kListLength, points.size() - 1, context.summary().largest_k}));
   const NeighborTable own_lists = is_sampled ? nearest({points, points}, k, executor) : NeighborTable();
   const NeighborView lists = is_sampled ? own_lists.view() : context.neighbors(k);
-  require_continuous(context, lists.first(2), 2);
+  require_continuous(context, lists.first(2), 4);
 
   const double alpha = parameters.real("alpha");
   const double unit = lists.distances(0).back();

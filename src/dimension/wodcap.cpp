@@ -71,7 +71,8 @@ Result estimate_wodcap(const Context& context, const Fields& parameters) {
   const double slope = (dimension_of(share * (1 - 1e-6)) - d) / (1e-6 * share);
   for (double& each : shares) each *= slope;
   // The median takes only k + 1 values, so it has no interval.
-  Result result = is_median ? estimate_without_interval(d) : estimate_with_interval(context, d, shares);
+  Result result =
+      is_median ? estimate_without_interval(d) : estimate_with_interval(context, d, shares, kTwoSteps);
   result.details.set("share", share);
   note_own_sample(context, shares.size(), "each searched against all", result);
   return result;

@@ -134,11 +134,10 @@ def test_i3d_with_a_radius_follows_its_definition():
     assert value(points, "i3d", radius=4) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("adaptive", [False, True])
 @pytest.mark.parametrize(("side", "dimension"), [(30, 2), (20, 4), (10**7, 3)])
-def test_i3d_on_periodic_lattices(side, dimension, adaptive):
+def test_i3d_on_periodic_lattices(side, dimension):
     points = np.random.default_rng(4).integers(0, side, size=(2500, dimension))
-    assert value(points, "i3d", period=side, adaptive=adaptive) == pytest.approx(dimension, rel=0.05)
+    assert value(points, "i3d", period=side) == pytest.approx(dimension, rel=0.05)
 
 
 def test_i3d_finds_the_step_of_a_full_grid():
@@ -181,6 +180,6 @@ def test_intervals_cover_the_mean_estimate():
         for _ in range(150)
     ]
     for results in zip(*runs, strict=True):
-        centre = np.mean([result.value for result in results])
-        covered = np.mean([result.interval[0] < centre < result.interval[1] for result in results])
-        assert 0.89 < covered < 1, results[0].method
+        values, low, high = np.array([(result.value, *result.interval) for result in results]).T
+        assert np.mean((low < values.mean()) & (values.mean() < high)) > 0.89, results[0].method
+        assert np.mean(high - low) < 2 * 3.92 * values.std(), results[0].method
