@@ -7,6 +7,7 @@ void bind_compare(nb::module_& module);
 void bind_calibration(nb::module_& module);
 void bind_datasets(nb::module_& module);
 void bind_graph(nb::module_& module);
+void bind_stream(nb::module_& module);
 void bind_kernel(nb::module_& module);
 void bind_training(nb::module_& module);
 
@@ -31,6 +32,7 @@ NB_MODULE(_core, module) {
   bind_graph(module);
   bind_kernel(module);
   bind_analysis(module);
+  bind_stream(module);
   bind_datasets(module);
   bind_calibration(module);
   bind_compare(module);

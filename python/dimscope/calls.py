@@ -4,17 +4,21 @@ Every call takes the points, or a `NeighborGraph` where that is enough; the meth
 `dimscope.methods()`); and the common options metric, period, scaling, exclude_window, seed, n_queries and
 threads. `method="all"` gives a dict of results by name, from one shared search. With `graph=`, a graph made
 from the same points spares the searches that it covers.
+
+The data may also be a path, a folder or pattern of shards, a memory-mapped array or a Dask array. What does
+not fit in `memory=` is streamed, here or on the workers of a Dask `client=`, with checkpoints in `work_dir=`.
 """
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from dimscope import _core
-from dimscope.arrays import align_columns, as_matrix
+from dimscope.arrays import Matrix, align_columns, as_matrix
 from dimscope.errors import InputError
 from dimscope.graph import NeighborGraph, Progress
 from dimscope.registry import methods, split_arguments
 from dimscope.results import Result
+from dimscope.stream.inputs import Resources, is_on_disk, may_be_large
 
 
 class Request(NamedTuple):
@@ -36,26 +40,51 @@ def analyze(
     **options: Any,
 ) -> list[Result]:
     """Answers several requests, each (task, method, parameters), from one shared search."""
+    resources = Resources(*(options.pop(name, None) for name in Resources._fields))
     options, unknown = split_arguments(options)
     if unknown:
         raise InputError(
             f"there is no option {next(iter(unknown))!r}; a method's parameters go in its request"
         )
-    fitted, new = (data, None) if reference is None else (reference, as_matrix(data))
-    points = None
-    if isinstance(fitted, NeighborGraph):
-        graph = fitted
-    else:
-        points = as_matrix(fitted)
-        if new is not None:
-            new = align_columns(new, points)
-
     asked = [Request(*request) for request in requests]
+    asked = [request._replace(parameters=request.parameters or {}) for request in asked]
+    fitted, new = (data, None) if reference is None else (reference, _loaded(data))
+    if isinstance(fitted, NeighborGraph):
+        return _analyze_loaded(None, fitted, new, asked, options, progress)
+
+    def in_memory(points: Matrix) -> list[Result]:
+        return _analyze_loaded(points, graph, new and align_columns(new, points), asked, options, progress)
+
+    if graph is not None or not is_on_disk(fitted):
+        fitted = _loaded(fitted)
+    if graph is not None or not may_be_large(fitted, resources):
+        return in_memory(fitted)
+    from dimscope.stream import analysis
+
+    return analysis.analyze(fitted, analysis.Call(asked, options, new, progress, in_memory), resources)
+
+
+def _loaded(data: Any) -> Matrix:
+    if not is_on_disk(data):
+        return as_matrix(data)
+    from dimscope.stream.analysis import loaded
+
+    return loaded(data)
+
+
+def _analyze_loaded(
+    points: Matrix | None,
+    graph: NeighborGraph | None,
+    new: Matrix | None,
+    asked: list[Request],
+    options: dict[str, Any],
+    progress: Progress | None,
+) -> list[Result]:
     answers = _core.analyze(
         None if points is None else points.values,
         None if graph is None else graph._core,
         None if new is None else new.values,
-        [request._replace(parameters=request.parameters or {}) for request in asked],
+        asked,
         options,
         progress,
     )
@@ -91,7 +120,9 @@ def requests_for(task: str, method: str | None, parameters: dict[str, Any]) -> l
 def run_task(task: str, data: Any, method: str | None, arguments: dict[str, Any]) -> Any:
     """The result of one method or, for "all", a dict of results by name."""
     passed_on = {
-        name: arguments.pop(name) for name in ("reference", "graph", "progress") if name in arguments
+        name: arguments.pop(name)
+        for name in ("reference", "graph", "progress", *Resources._fields)
+        if name in arguments
     }
     options, parameters = split_arguments(arguments)
     results = analyze(data, requests_for(task, method, parameters), **passed_on, **options)

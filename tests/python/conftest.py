@@ -29,3 +29,9 @@ def check_points():
         draws.append(state / 2**32)
     a, b, c = np.reshape(draws, (300, 3)).T
     return np.column_stack([a, b, c, a * b, c * c])
+
+
+@pytest.fixture(autouse=True)
+def own_cache_folder(tmp_path_factory, monkeypatch):
+    """Keeps the checkpoints of streamed runs out of the user's cache."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))

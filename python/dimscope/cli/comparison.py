@@ -9,10 +9,11 @@ import numpy as np
 from dimscope import InputError
 from dimscope.cli import inputs
 from dimscope.cli.dimension import estimate_columns, write_estimates
-from dimscope.cli.options import in_command_words
+from dimscope.cli.options import in_command_words, library_arguments
 from dimscope.cli.terminal import plain, print_json, print_notes, print_table
 from dimscope.compare import Comparison, compare, group_name
 from dimscope.io import Table, read
+from dimscope.stream.inputs import Resources
 
 _NAMED_GROUPS = 4
 
@@ -20,6 +21,11 @@ _NAMED_GROUPS = 4
 def run(arguments: argparse.Namespace) -> None:
     if arguments.graph is not None:
         raise InputError("a comparison searches equally large subsets, so it cannot use --graph")
+    if library_arguments(arguments).keys() & set(Resources._fields):
+        raise InputError(
+            "a comparison loads its files, so it takes no --memory, --scheduler or --work-dir; "
+            "to stream several files as one, give their folder or a quoted pattern"
+        )
     if arguments.by is not None and arguments.label_file is not None:
         raise InputError("give --by or --by-file, not both")
     exclude = arguments.exclude + ([] if arguments.by is None else [arguments.by])

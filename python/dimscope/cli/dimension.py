@@ -35,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_method_options(parser, "dimension")
     inputs.add_file_options(parser)
     options.add_common_options(parser)
+    inputs.add_stream_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -44,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
 
         compare(arguments)
         return
-    table = inputs.read_table(arguments.files[0], arguments)
+    table = inputs.open_table(arguments.files[0], arguments)
     show(inputs.call(dimension, table, arguments, method=arguments.method), arguments)
 
 

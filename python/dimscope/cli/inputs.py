@@ -5,20 +5,25 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dimscope import InputError, NeighborGraph, Result, load_graph
-from dimscope.cli.options import in_command_words, library_arguments
+from dimscope.cli.options import PREFIX, in_command_words, library_arguments
 from dimscope.cli.terminal import print_notes, progress_bar
-from dimscope.io import Table, read
-from dimscope.io.source import Source
+from dimscope.io import Table
 from dimscope.io.writing import check_table_output
+from dimscope.stream.inputs import open_data
+from dimscope.stream.listing import list_shards
+
+if TYPE_CHECKING:
+    from dimscope.stream.dataset import Dataset
 
 FILE_HELP = (
     "CSV or other text, Parquet, Excel, NPY, NPZ, HDF5, MATLAB, safetensors or fvecs; "
-    "FILE:NAME picks an array or sheet, and - reads standard input"
+    "FILE:NAME picks an array or sheet, a folder or quoted pattern joins its files, "
+    "and - reads standard input"
 )
 _ABOUT_THE_DATA = ("input", "duplicates", "sampled", "scaled", "refused")
 
@@ -57,12 +62,38 @@ class _SavedGraph(Table):
     graph: NeighborGraph | None = None
 
 
+def add_stream_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "large data", "What does not fit in memory is streamed, and an interrupted run resumes."
+    )
+    for option, name, metavar, text in (
+        ("--memory", "memory", "LIMIT", "such as 500MB or 8GB (default: half of the available memory)"),
+        ("--scheduler", "client", "ADDRESS", "run on the workers of this Dask scheduler"),
+        (
+            "--work-dir",
+            "work_dir",
+            "FOLDER",
+            "for checkpoints and scratch files (default: ~/.cache/dimscope)",
+        ),
+    ):
+        group.add_argument(option, dest=PREFIX + name, default=argparse.SUPPRESS, metavar=metavar, help=text)
+
+
 def read_table(file: str, arguments: argparse.Namespace, **changes: Any) -> Table:
+    """The points in memory."""
+    data = open_table(file, arguments, **changes)
+    return data if isinstance(data, Table) else data.table()
+
+
+def open_table(file: str, arguments: argparse.Namespace, **changes: Any) -> "Table | Dataset":
+    """The points, which if they are many are left on disk for the call to read."""
     if Path(file).suffix == ".graph":
         graph = load_graph(file)
         return _SavedGraph(np.empty((len(graph), 0)), source=file, graph=graph)
     names = ("columns", "exclude", "skip_bad_rows", "decimal", "header")
-    return read(file, **{name: getattr(arguments, name) for name in names} | changes)
+    reading = {name: getattr(arguments, name) for name in names} | changes
+    given = library_arguments(arguments)
+    return open_data([file], memory=given.get("memory"), on_cluster="client" in given, **reading)
 
 
 def input_paths(arguments: argparse.Namespace) -> list[Path]:
@@ -72,7 +103,7 @@ def input_paths(arguments: argparse.Namespace) -> list[Path]:
         *given.get("files", []),
         *(given.get(name) for name in ("file", "reference", "graph", "label_file")),
     ]
-    return [Source.parse(file).path for file in files if file is not None]
+    return [source.path for file in files if file is not None for source in list_shards(file)[0]]
 
 
 def check_table_destination(arguments: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dimscope.registry import Parameter, common_options, methods
 
-_PREFIX = "library:"
+PREFIX = "library:"
 GLOBAL_ONLY = ("n_queries", "max_points")
 """Common options that mean nothing to a result for every row."""
 
@@ -94,7 +94,7 @@ def add_parameter(group: Any, parameter: Parameter, text: str | None = None) -> 
         metavar = {"choice": "NAME", "real": "X", "reals": "X[,X...]"}.get(parameter.type, "N")
         settings = {"type": typed_value, "metavar": metavar}
     settings |= {
-        "dest": _PREFIX + parameter.name,
+        "dest": PREFIX + parameter.name,
         "default": argparse.SUPPRESS,
         "help": text.replace("%", "%%"),
     }
@@ -104,7 +104,7 @@ def add_parameter(group: Any, parameter: Parameter, text: str | None = None) -> 
 def library_arguments(arguments: argparse.Namespace) -> dict[str, Any]:
     """The parameters and common options that the user gave, as keywords for a call."""
     given = vars(arguments).items()
-    return {name.removeprefix(_PREFIX): value for name, value in given if name.startswith(_PREFIX)}
+    return {name.removeprefix(PREFIX): value for name, value in given if name.startswith(PREFIX)}
 
 
 def typed_value(text: str) -> Any:

@@ -20,6 +20,7 @@ def configure(parser: argparse.ArgumentParser, task: str, heading: str) -> None:
     options.add_method_options(parser, task)
     inputs.add_file_options(parser)
     options.add_common_options(parser, without=options.GLOBAL_ONLY)
+    inputs.add_stream_options(parser)
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,15 @@ def score(function: Callable[..., Any], arguments: argparse.Namespace, **extra: 
     inputs.check_table_destination(arguments)
     notes = []
     if arguments.reference is None:
-        table = inputs.read_table(arguments.file, arguments)
+        data = inputs.open_table(arguments.file, arguments)
     else:
-        reference = extra["reference"] = inputs.read_table(arguments.reference, arguments)
+        reference = extra["reference"] = inputs.open_table(arguments.reference, arguments)
         # Columns are matched by name, so a file may have them in another order.
         same = {"columns": reference.columns, "exclude": []} if reference.columns else {}
-        table = inputs.read_table(arguments.file, arguments, **same)
+        data = inputs.read_table(arguments.file, arguments, **same)
         notes = [f"{reference.source}: {note}" for note in reference.notes]
-    answer = inputs.call(function, table, arguments, method=arguments.method, **extra)
+    answer = inputs.call(function, data, arguments, method=arguments.method, **extra)
+    table = data if isinstance(data, Table) else data.table(values=False)
     results = inputs.results_of(answer)
     inputs.print_warnings(results, notes)
     placed = {

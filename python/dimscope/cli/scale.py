@@ -25,11 +25,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_method_options(parser, "scale")
     inputs.add_file_options(parser)
     options.add_common_options(parser)
+    inputs.add_stream_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     inputs.check_table_destination(arguments)
-    table = inputs.read_table(arguments.file, arguments)
+    table = inputs.open_table(arguments.file, arguments)
     answer = inputs.call(scale_curve, table, arguments, method=arguments.method)
     inputs.print_warnings(inputs.results_of(answer))
     curves = inputs.with_values(inputs.results_of(answer))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -39,17 +40,21 @@ def npy_header(stream: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype[
     return shape, dtype
 
 
+def vecs_layout(path: Path) -> tuple[tuple[int, int], np.dtype[Any]]:
+    """The shape and type of a file of the fvecs family, checked against its size."""
+    element, size = np.dtype(_VECS_TYPES[path.suffix.lower()]), path.stat().st_size
+    with path.open("rb") as stream:
+        width = int.from_bytes(stream.read(4), "little", signed=True)
+    row_bytes = 4 + width * element.itemsize
+    if width <= 0 or size % row_bytes:
+        raise InputError(f"it is cut short or damaged: {size:,} bytes are not whole rows of {width:,} values")
+    return (size // row_bytes, width), element
+
+
 def read_vecs(source: Source, options: ReadOptions) -> Matrix:
     """Each row is its length, as a 32-bit integer, and then its values."""
-    element = np.dtype(_VECS_TYPES[source.path.suffix.lower()])
-    raw = np.memmap(source.path, np.uint8, "r")
-    width = int.from_bytes(raw[:4].tobytes(), "little", signed=True)
-    row_bytes = 4 + width * element.itemsize
-    if width <= 0 or len(raw) % row_bytes:
-        raise InputError(
-            f"it is cut short or damaged: {len(raw):,} bytes are not whole rows of {width:,} values"
-        )
-    rows = raw.reshape(-1, row_bytes)
+    (count, width), element = vecs_layout(source.path)
+    rows = np.memmap(source.path, np.uint8, "r").reshape(count, -1)
     odd = np.flatnonzero(rows[:, :4].view("<i4") != width)
     if len(odd):
         raise InputError(f"row {odd[0]} does not have the {width} values of the first row")

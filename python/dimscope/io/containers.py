@@ -38,12 +38,16 @@ def read_npz(source: Source, options: ReadOptions) -> Matrix:
         return _pick(shapes, load, source.name, options)
 
 
+def hdf5_datasets(file: Any) -> dict[str, Any]:
+    names: list[str] = []
+    file.visit(names.append)
+    return {name: file[name] for name in names if hasattr(file[name], "shape")}
+
+
 def read_hdf5(source: Source, options: ReadOptions, *, column_major: bool = False) -> Matrix:
     h5py = optional_library("h5py", "h5py")
     with h5py.File(source.path, "r") as file:
-        names: list[str] = []
-        file.visit(names.append)
-        datasets = {name: file[name] for name in names if isinstance(file[name], h5py.Dataset)}
+        datasets = hdf5_datasets(file)
 
         def load(name: str) -> Array:
             dataset = datasets[name]
@@ -89,6 +93,15 @@ def _pick(
     shapes: Mapping[str, Shape], load: Callable[[str], Any], name: str | None, options: ReadOptions
 ) -> Matrix:
     """Load the named array, or the obvious one. Vectors beside it with a value per row are carried along."""
+    name, vectors = chosen_array(shapes, name)
+    beside = {other: np.ravel(load(other)) for other in vectors}
+    return select(
+        load(name), options.selection, {k: v for k, v in beside.items() if v.shape == shapes[name][:1]}
+    )
+
+
+def chosen_array(shapes: Mapping[str, Shape], name: str | None) -> tuple[str, list[str]]:
+    """The named array or the obvious one, and the vectors beside it that have a value per row."""
     if name is None:
         tables = [name for name, shape in shapes.items() if len(shape) == 2 and min(shape) > 1]
         candidates = ["X"] if "X" in shapes else tables or list(shapes)
@@ -99,5 +112,4 @@ def _pick(
         raise InputError(f"there is no array {name!r}; it holds {listing(shapes, 20)}")
     rows = shapes[name][:1]
     vectors = [other for other, shape in shapes.items() if shape in (rows, (*rows, 1), (1, *rows))]
-    beside = {other: np.ravel(load(other)) for other in vectors if other != name}
-    return select(load(name), options.selection, {k: v for k, v in beside.items() if v.shape == rows})
+    return name, [other for other in vectors if other != name]

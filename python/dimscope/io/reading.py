@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import importlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -72,8 +73,15 @@ def read(
         raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     source = Source.parse(file)
     options = ReadOptions(Selection(columns, exclude), skip_bad_rows, decimal, header)
-    try:
+    with naming_errors(str(source)):
         return _table(_read_matrix(source, options), str(source), skip_bad_rows)
+
+
+@contextmanager
+def naming_errors(source: str) -> Iterator[None]:
+    """Whatever goes wrong in reading a file becomes an `InputError` that names it."""
+    try:
+        yield
     except InputError as error:
         raise InputError(f"{source}: {error}") from error
     except MemoryError as error:

@@ -1,0 +1,201 @@
+"""Shards, one after another, as one table."""
+
+from __future__ import annotations
+
+import bisect
+import copy
+import importlib.util
+import itertools
+import os
+import re
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dimscope.arrays import require_memory, storage_type
+from dimscope.columns import Array, Selection
+from dimscope.errors import InputError
+from dimscope.io import Table
+from dimscope.io.reading import naming_errors
+from dimscope.io.source import Source
+from dimscope.stream.listing import list_shards
+from dimscope.stream.parquet import ParquetShard
+from dimscope.stream.shards import FileShard, Hdf5Shard, Shard, WholeShard, open_npy, open_vecs
+
+Span = tuple[int, int]
+"""The rows from one number up to, but not including, another."""
+
+OPENERS = {
+    extension: opener
+    for opener, extensions in (
+        (open_npy, ".npy"),
+        (open_vecs, ".fvecs .bvecs .ivecs"),
+        (Hdf5Shard, ".h5 .hdf5 .hdf"),
+        # Without Arrow, DuckDB reads one whole file at a time.
+        (ParquetShard, ".parquet .pq" if importlib.util.find_spec("pyarrow") else ""),
+    )
+    for extension in extensions.split()
+}
+
+
+class Dataset:
+    """Rows that are read when they are needed. Every call that takes a path takes this too."""
+
+    def __init__(
+        self, shards: Sequence[Shard], source: str = "", notes: Iterable[str] = (), first_row: int = 0
+    ) -> None:
+        self.source = source
+        self.shards = [shard for shard in shards if shard.rows > 0]
+        if not self.shards:
+            raise InputError(f"{source or 'the data'} has no rows")
+        first = self.shards[0]
+        self.width, self.columns = first.width, first.columns
+        widths = [shard.width for shard in self.shards]
+        usual = self.shards[widths.index(max(dict.fromkeys(widths), key=widths.count))]
+        for shard in self.shards:
+            if shard.width != usual.width:
+                raise InputError(
+                    f"{shard.name}: it has {shard.width} columns, but {usual.name} has {usual.width}"
+                )
+        self.dtype = storage_type(np.result_type(*{shard.dtype for shard in self.shards}))
+        own = (f"{s.name}: {note}" for s in self.shards[1:] for note in s.notes if note not in first.notes)
+        self.notes = [*notes, *first.notes, *own]
+        self.starts = list(itertools.accumulate((shard.rows for shard in self.shards), initial=first_row))
+        self.rows = self.starts[-1] - first_row
+
+    def part(self, span: Span) -> Dataset:
+        """Only the shards that hold these rows, which keep their numbers."""
+        part = copy.copy(self)
+        first, last = self._shard_at(span[0]), self._shard_at(span[1] - 1) + 1
+        part.shards, part.starts, part.notes = self.shards[first:last], self.starts[first : last + 1], []
+        return part
+
+    def cuts(self, step: int) -> list[int]:
+        """The rows at which reading starts cheaply."""
+        inner = (
+            start + cut
+            for shard, start in zip(self.shards, self.starts, strict=False)
+            for cut in shard.cuts(step)
+        )
+        return sorted({*self.starts, *inner})
+
+    def stamp(self) -> str | None:
+        """Changes whenever the rows do; None if nothing cheap does."""
+        stamps = [stamp for _, stamp in self.file_stamps()] or [self.shards[0].stamp()]
+        return None if None in stamps else repr(stamps)
+
+    def file_stamps(self) -> list[tuple[str, object]]:
+        stamps = []
+        for shard in self.shards:
+            if isinstance(shard, FileShard):
+                with naming_errors(shard.name):
+                    stamps.append((shard.name, shard.stamp()))
+        return stamps
+
+    def blocks(self, span: Span, most_rows: int) -> Generator[tuple[int, Array], None, None]:
+        """Each block with its first row. The next is read meanwhile, and the one after that overwrites it."""
+        count = -(-(span[1] - span[0]) // most_rows)
+        with (
+            closing(self._read(span, -(-(span[1] - span[0]) // count))) as reading,
+            ThreadPoolExecutor(1) as thread,
+        ):
+            coming = thread.submit(next, reading, None)
+            while (block := coming.result()) is not None:
+                coming = thread.submit(next, reading, None)
+                yield block
+
+    def first_rows(self, count: int) -> Array:
+        count = min(count, self.rows)
+        require_memory((count, self.width), self.dtype, self.source or "the data")
+        ((_, rows),) = self._read((0, count), count)
+        return rows
+
+    def table(self, *, values: bool = True) -> Table:
+        """Everything in memory; without `values`, only the ids and labels, for writing results."""
+        labels = []
+        for shard in self.shards:
+            with naming_errors(shard.name):
+                labels.append(shard.labels())
+        shared = [name for name in labels[0][0] if all(name in columns for columns, _ in labels)]
+        whole = {name: _joined([columns[name] for columns, _ in labels]) for name in shared}
+        rows = self.first_rows(self.rows) if values else np.empty((self.rows, 0))
+        table = Table(rows, self.columns, None, self.notes, whole, self.source, None, whole)
+        if all(kept is None for _, kept in labels):
+            return table
+        masks = [
+            np.ones(s.rows, bool) if k is None else k for s, (_, k) in zip(self.shards, labels, strict=True)
+        ]
+        kept = np.concatenate(masks)
+        return replace(table, kept=kept, carried={name: column[kept] for name, column in whole.items()})
+
+    def located(self, message: str) -> str:
+        """A message of the library about a row of the whole, as one about a row of a file."""
+        found = re.match(r"row (\d+)", message)
+        if found is None or not self.shards[0].name:
+            return message
+        at = self._shard_at(int(found[1]))
+        return f"{self.shards[at].name}: row {int(found[1]) - self.starts[at]}{message[found.end() :]}"
+
+    def _shard_at(self, row: int) -> int:
+        return bisect.bisect_right(self.starts, row) - 1
+
+    def _read(self, span: Span, block_rows: int) -> Generator[tuple[int, Array], None, None]:
+        row, stop = span
+        buffers = itertools.cycle(np.empty((block_rows, self.width), self.dtype) for _ in range(2))
+        block, filled = next(buffers)[: stop - row], 0
+        for at in range(self._shard_at(row), self._shard_at(stop - 1) + 1):
+            shard, end = self.shards[at], min(stop, self.starts[at + 1])
+            with naming_errors(shard.name), shard.reader(row - self.starts[at]) as fill:
+                while row < end:
+                    count = min(end - row, len(block) - filled)
+                    fill(block[filled : filled + count])
+                    row, filled = row + count, filled + count
+                    if filled == len(block):
+                        yield row - filled, block
+                        block, filled = next(buffers)[: stop - row] if row < stop else block, 0
+
+
+def _joined(parts: list[Array]) -> Array:
+    is_mixed = len({part.dtype.kind for part in parts}) > 1
+    return np.concatenate(parts, dtype=object if is_mixed else None)
+
+
+def open_files(names: Sequence[str | os.PathLike[str]], **reading: Any) -> Dataset:
+    """Files, folders and patterns as one table. It reads every header, so that a bad shard shows at once.
+
+    `reading` are the options of `dimscope.io.read`.
+    """
+    shards: list[Shard] = []
+    notes: list[str] = []
+    for name in names:
+        sources, found = list_shards(name)
+        notes += found
+        for source in sources:
+            with naming_errors(str(source)):
+                shard = _open_shard(source, reading)
+            shards.append(shard)
+            # Which columns are coordinates depends on their values, so the first shard decides for all.
+            chosen = shard.chosen if isinstance(shard, ParquetShard) else shard.columns
+            if chosen and reading.get("columns") is None:
+                reading = {**reading, "columns": chosen, "exclude": ()}
+    return Dataset(shards, ", ".join(map(str, names)), notes)
+
+
+def _open_shard(source: Source, reading: dict[str, Any]) -> Shard:
+    if source.path.stat().st_size == 0:
+        raise InputError("the file is empty")
+    opener = OPENERS.get(source.path.suffix.lower())
+    # Only reading it all shows how many rows are skipped, and the plain reader explains a misplaced :NAME.
+    if (
+        opener is None
+        or reading.get("skip_bad_rows")
+        or (source.name is not None and opener is not Hdf5Shard)
+    ):
+        return WholeShard(source, reading)
+    return opener(source, Selection(reading.get("columns"), tuple(reading.get("exclude", ())))) or WholeShard(
+        source, reading
+    )

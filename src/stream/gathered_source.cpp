@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <iterator>
+#include <optional>
+
+#include "stream/lists.hpp"
+#include "stream/mapped.hpp"
+#include "stream/sources.hpp"
+
+namespace dimscope {
+namespace {
+
+/// The ordinary source, on mapped rows, finds the copies and gives coordinates. Only its search is replaced.
+class GatheredSource final : public Source {
+ public:
+  GatheredSource(Stream& stream, const Options& options, const Budget& budget, Executor& executor)
+      : stream_(stream),
+        part_(budget.part),
+        is_subset_(options.max_points.has_value()),
+        mappings_(std::max(part_, kFewestResident)) {
+    setting_ = {stream.shape(), options.geometry, {}, options.seed};
+    const std::size_t points = std::min(setting_.shape.rows, options.max_points.value_or(SIZE_MAX));
+    if (budget.every_k < points && !fits(points, budget.every_k))
+      require_room_for_lists(stream.scratch_folder(), points, budget.every_k);
+    const RowFile file = stream.gather();
+    const std::size_t bytes = setting_.shape.rows * setting_.row_bytes();
+    rows_ = mappings_.map(file.descriptor, file.offset + bytes);
+    mapped_ = open_source(setting_.points_in({rows_.get() + file.offset, bytes}), options, executor);
+    setting_.scales = space().scales();
+  }
+
+  const Summary& summary() const override { return mapped_->summary(); }
+  std::span<const std::uint64_t> priorities() const override { return mapped_->priorities(); }
+  const Distinct* distinct() const override { return mapped_->distinct(); }
+  std::optional<RowSet> points() const override { return mapped_->points(); }
+
+  bool merge_twins(const NeighborView& lists, Executor& executor) override {
+    const std::vector<std::uint64_t> before(priorities().begin(), priorities().end());
+    if (!mapped_->merge_twins(lists, executor)) return false;
+    std::ranges::set_difference(before, priorities(), std::back_inserter(merged_));
+    std::ranges::sort(merged_);
+    return true;
+  }
+
+  NeighborTable search(const ListRequest& request, Executor& executor) override {
+    // A subset is searched where it lies, rather than by reading all the rows again and again.
+    if (is_subset_) return mapped_->search(request, executor);
+    if (!fits(request.queries, request.k)) {
+      ListFile file(stream_.scratch_folder(), request.queries, request.k);
+      visit_lists(request, [&](std::size_t point, const auto& ids, const auto& distances) {
+        file.store(point, ids, distances);
+      });
+      return file.finish(mappings_);
+    }
+    NeighborTable table(request.queries, request.k);
+    visit_lists(request, [&](std::size_t point, const auto& ids, const auto& distances) {
+      std::ranges::copy(ids, table.ids.data() + point * request.k);
+      std::ranges::copy(distances, table.distances.data() + point * request.k);
+    });
+    return table;
+  }
+
+ private:
+  /// With fewer resident bytes, the time goes to mapping the same pages again.
+  static constexpr std::size_t kFewestResident = 32 << 20;
+
+  const Space& space() const { return *mapped_->points().value().space; }
+
+  bool fits(std::size_t size, std::size_t k) const {
+    return static_cast<double>(size) * static_cast<double>(k) * NeighborTable::kBytesPerNeighbor <=
+           static_cast<double>(part_);
+  }
+
+  template <class Store>
+  void visit_lists(const ListRequest& request, const Store& store) {
+    const Distinct& points = *distinct();
+    // In the order of the file, so that each pass's queries are one stretch of it.
+    std::vector<Id> rows(points.row.data(), points.row.data() + request.queries);
+    std::ranges::sort(rows);
+    std::vector<Id> ids(request.k);
+    std::vector<double> distances(request.k);
+    search_stream(stream_, setting_, {space().points(), rows, [](Id row) { return row; }}, request.k,
+                  {request.share, merged_}, part_, [&](Id row, std::span<const Found> list) {
+                    for (std::size_t rank = 0; rank < list.size(); ++rank) {
+                      ids[rank] = points.point[list[rank].row];
+                      distances[rank] = list[rank].distance;
+                    }
+                    store(points.point[row], ids, distances);
+                  });
+  }
+
+  Stream& stream_;
+  std::size_t part_;
+  bool is_subset_;
+  Setting setting_;
+  Mappings mappings_;
+  std::shared_ptr<const std::byte> rows_;
+  std::unique_ptr<Source> mapped_;
+  std::vector<std::uint64_t> merged_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_gathered(Stream& stream, const Options& options, const Budget& budget,
+                                      Executor& executor) {
+  budget.require_room_to_gather(stream.shape());
+  return std::make_unique<GatheredSource>(stream, options, budget, executor);
+}
+
+}  // namespace dimscope

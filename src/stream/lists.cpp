@@ -1,0 +1,51 @@
+#include "stream/lists.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace dimscope {
+
+std::size_t queries_per_pass(const Shape& shape, std::size_t depth, std::size_t bytes) {
+  constexpr std::size_t kFewestBytes = 32 << 20;
+  const std::size_t each = Setting::row_bytes_of(shape) + sizeof(Found) * (depth + 2);
+  return std::max({std::size_t{1}, bytes / each, std::min<std::size_t>(2048, kFewestBytes / each)});
+}
+
+void search_stream(Stream& stream, const Setting& setting, const HeldQueries& queries, std::size_t k,
+                   const Eligible& eligible, std::size_t bytes, const FoundSink& sink) {
+  // A point lies where its first copy does, which is known only after the pass. So lists leave room for
+  // the whole window.
+  const std::size_t window = std::min(setting.geometry.exclude_window, setting.shape.rows);
+  const std::size_t depth = std::min(k + 1 + 2 * window, setting.shape.rows);
+  const std::size_t count = queries.positions.size();
+  const std::size_t most = queries_per_pass(setting.shape, depth, bytes);
+  const std::size_t passes = (count + most - 1) / most;
+  std::vector<Found> list;
+  for (std::size_t index = 0; index < passes; ++index) {
+    const auto batch = queries.positions.first((index + 1) * count / passes).subspan(index * count / passes);
+    std::vector<std::byte> values;
+    values.reserve(batch.size() * setting.row_bytes());
+    for (const Id position : batch) {
+      const auto* row = static_cast<const std::byte*>(queries.values.row(position));
+      values.insert(values.end(), row, row + setting.row_bytes());
+    }
+    NearestPass pass(setting, std::move(values), depth, eligible);
+    stream.run(pass, {"searching neighbours", index, passes});
+
+    for (std::size_t query = 0; query < batch.size(); ++query) {
+      const std::uint64_t own = queries.row_of(batch[query]);
+      list.clear();
+      for (const Found& found : pass.list(query)) {
+        if (list.size() < k && std::max(found.row, own) - std::min(found.row, own) > window)
+          list.push_back(found);
+      }
+      if (list.size() < k) {
+        fail("a row has only ", counted(list.size(), "possible neighbour"), ", and ", k,
+             " are needed; use a smaller k or exclusion window");
+      }
+      sink(batch[query], list);
+    }
+  }
+}
+
+}  // namespace dimscope
