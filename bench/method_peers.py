@@ -111,7 +111,7 @@ def _run(job: Job, points: Any, threads: int, pipe: Connection) -> None:
     os.setpgrp()
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     warnings.simplefilter("ignore")
-    job(points[:210, :3].copy(), threads)
+    job(points[:102, :2].copy(), threads)
     pipe.send(None)
     spent = 0.0
     while spent < 0.3:

@@ -95,6 +95,17 @@ bool merge_twins(Shared& shared, std::size_t k) {
   return shared.source.merge_twins(first.view(), shared.executor);
 }
 
+/// Merges the twins of the sample, or of a few points if no job reads its lists. Returns whether any were.
+bool merge_sampled_twins(Shared& shared, std::size_t k) {
+  constexpr std::size_t kProbes = 128;
+  const Context context(shared);
+  if (!context.has_points() || context.summary().available_k == 0) return false;
+  const NeighborView lists = k > 0 ? context.sample(k) : context.sample(1, kProbes);
+  if (!shared.source.merge_twins(lists, shared.executor)) return false;
+  shared.lists.clear();
+  return true;
+}
+
 /// Makes the searches that the jobs share. Returns whether twins were merged, which makes the plan stale.
 bool search_for(Shared& shared, const std::vector<Job>& jobs) {
   const Context context(shared);
@@ -109,10 +120,12 @@ bool search_for(Shared& shared, const std::vector<Job>& jobs) {
     if (job.needs.k == 0 && is_sampled) continue;
     k = std::max({k, job.needs.k, std::min(job.needs.optional_k, context.summary().available_k)});
   }
-  // Twins show only in the lists of all points, which a sampled estimate must not have to wait for.
-  if (has_per_row_job || !is_sampled) {
+  // Twins show only in the lists of all points, which a sampled estimate waits for only if its sample has
+  // some.
+  const bool had_twins = !has_per_row_job && is_sampled && merge_sampled_twins(shared, sample_k);
+  if (has_per_row_job || !is_sampled || had_twins) {
     all_k = std::max(all_k, std::min<std::size_t>(1, context.summary().available_k));
-    if (all_k > 0 && merge_twins(shared, all_k)) {
+    if ((all_k > 0 && merge_twins(shared, all_k)) || had_twins) {
       shared.lists.clear();
       shared.new_lists.clear();
       shared.subsets.clear();

@@ -70,7 +70,7 @@ std::optional<Distinct> merge_twins(const Space& space, const Distinct& distinct
   std::vector<Id> suspects;
   std::vector<Id> suspect_rows;
   std::vector<double> round_off;
-  for (std::size_t point = 0; point < points.size(); ++point) {
+  for (std::size_t point = 0; point < nearest_distance.size(); ++point) {
     if (nearest_distance[point] > generous_round_off || nearest_distance[point] > round_off_of(point))
       continue;
     suspects.push_back(static_cast<Id>(point));
@@ -80,19 +80,26 @@ std::optional<Distinct> merge_twins(const Space& space, const Distinct& distinct
   if (suspects.empty()) return std::nullopt;
 
   std::vector<Id> leader = first_ids(points.size());
+  std::vector<Id> nearest_twin = suspects;
   const auto examine = [&](std::size_t count) {
     const auto follow_first_twin = [&](std::size_t suspect, std::span<Neighbor> neighbors) {
       Id& first = leader[suspects[suspect]];
       const std::size_t twins =
           count_twins(neighbors, round_off[suspect], static_cast<double>(points.size()));
       for (const Neighbor& twin : neighbors.first(twins)) first = std::min(first, twin.id);
+      if (twins > 0) nearest_twin[suspect] = neighbors[0].id;
     };
     visit_nearest({RowSet{&space, suspect_rows}.head(count), points}, kDepth, follow_first_twin, executor);
-    return std::ranges::any_of(suspects, [&](Id point) { return leader[point] != point; });
+    return nearest_twin != suspects;
   };
   // Under a large offset every point is a suspect; a sample shows whether any is a twin.
   if (suspects.size() > kProbes && !examine(kProbes)) return std::nullopt;
   if (!examine(suspects.size())) return std::nullopt;
+  // A suspect's twin may lie beyond the first points, and then has not been examined itself.
+  for (std::size_t suspect = 0; suspect < suspects.size(); ++suspect) {
+    Id& first = leader[nearest_twin[suspect]];
+    first = std::min(first, leader[suspects[suspect]]);
+  }
   for (Id& first : leader) first = leader[first];
   return merge_points(distinct, leader);
 }

@@ -17,7 +17,8 @@ std::vector<double> first_distances(const NeighborView& lists);
 
 /// Merges twins: points that differ only by float32 round-off, and are so much closer to each other than to
 /// their other neighbours that chance cannot explain it. Nothing, if there are none.
-/// `nearest_distance` has, for every point, the distance to its nearest neighbour.
+/// `nearest_distance` has, for each of the first points (only their twins are sought), the distance to its
+/// nearest neighbour.
 std::optional<Distinct> merge_twins(const Space& space, const Distinct& distinct,
                                     std::span<const double> nearest_distance, Executor& executor);
 

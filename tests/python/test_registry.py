@@ -139,6 +139,13 @@ def test_duplicates_are_merged_and_counted(method, nudged):
     np.testing.assert_allclose(found[:last], expected[:last], rtol=moved_tolerance(method, 1e-3))
 
 
+@each("dimension", "scale", without=ON_LATTICE)
+def test_a_sample_does_not_hide_last_bit_copies(method):
+    points = cloud(method).astype(np.float32)
+    result = run(method, np.vstack([points, np.nextafter(points[:30], np.float32(9))]), n_queries=40)
+    assert result.n_distinct == 300
+
+
 def grid(*sides):
     return np.array(list(itertools.product(*(np.arange(side) * 0.1 for side in sides))))
 
