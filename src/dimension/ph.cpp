@@ -1,7 +1,9 @@
 // Schweinhart 2020; Birdal et al. 2021: how the length of the minimum spanning tree, whose edges are the
 // degree-0 persistence lifetimes, grows with the number of points. The subsets of one repeat are nested, so
 // that each tree is a repair of the one before.
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -23,9 +25,21 @@ double total_length(std::span<const Edge> tree, double alpha, double unit) {
   return sum;
 }
 
-std::vector<Id> shuffled_ids(std::size_t count, Random random) {
-  std::vector<Id> ids = first_ids(count);
-  for (std::size_t left = count; left > 1; --left) std::swap(ids[left - 1], ids[random.below(left)]);
+/// The points in an order set by their distances alone, so that the subsets drawn from it stay the same when
+/// the data is scaled, shifted or turned.
+std::vector<Id> intrinsic_order(const NeighborView& lists) {
+  std::vector<double> keys(lists.size());
+  for (std::size_t point = 0; point < keys.size(); ++point) keys[point] = mean(lists.distances(point));
+  std::vector<Id> order = first_ids(keys.size());
+  std::ranges::stable_sort(order, {}, [&](Id point) { return keys[point]; });
+  return order;
+}
+
+/// Each odd repeat reverses the one before. Their subsets are complementary, which cancels much of the noise.
+std::vector<Id> shuffled(std::vector<Id> ids, std::uint64_t seed, std::size_t repeat) {
+  Random random(seed, repeat / 2);
+  for (std::size_t left = ids.size(); left > 1; --left) std::swap(ids[left - 1], ids[random.below(left)]);
+  if (repeat % 2 == 1) std::ranges::reverse(ids);
   return ids;
 }
 
@@ -42,12 +56,13 @@ Result estimate_ph(const Context& context, const Fields& parameters) {
 
   const double alpha = parameters.real("alpha");
   const double unit = lists.distances(0).back();
-  const std::vector<Edge> whole = spanning_tree(points, lists, first_ids(points.size()), {}, executor);
+  const std::vector<Id> ids = intrinsic_order(lists);
+  const std::vector<Edge> whole = spanning_tree(points, lists, ids, {}, executor);
   const double whole_length = total_length(whole, alpha, unit);
   const std::vector<double> regression = slope_weights(sizes);
   std::vector<double> slopes(parameters.count("repeats"));
   executor.for_each("building spanning trees", slopes.size(), 1, [&](std::size_t repeat) {
-    const std::vector<Id> order = shuffled_ids(points.size(), Random(context.seed(), repeat));
+    const std::vector<Id> order = shuffled(ids, context.seed(), repeat);
     std::vector<Edge> tree = whole;
     for (std::size_t i = 1; i < sizes.size(); ++i) {
       tree = spanning_tree(points, lists, std::span(order).first(static_cast<std::size_t>(sizes[i])), tree,

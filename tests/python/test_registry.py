@@ -73,7 +73,7 @@ def test_it_is_described_and_its_result_is_complete(method):
 
 
 # Changing a coordinate changes its row's place in the random order, and so any subsets that a method draws.
-DRAWS_SUBSETS = {("dimension", "ph"): 0.2, ("scale", "decimation"): 0.5}
+DRAWS_SUBSETS = { ("scale", "decimation"): 0.5}
 
 
 def moved_tolerance(method, otherwise):
