@@ -7,6 +7,7 @@
 #include "core/declare.hpp"
 #include "core/message.hpp"
 #include "core/statistics.hpp"
+#include "dimension/estimate.hpp"
 #include "dimension/gaussian_log_ratio.hpp"
 #include "dimscope/calibration.hpp"
 #include "search/search.hpp"
@@ -112,9 +113,7 @@ std::vector<Parameter> with_rank_parameters(std::initializer_list<Parameter> oth
 }
 
 Ranks ranks_of(const Fields& parameters) {
-  const std::size_t k = parameters.count("k");
-  const std::size_t j = parameters.has("j") ? parameters.count("j") : k / 2;
-  if (j >= k) fail("j must be less than k, but j is ", j, " and k is ", k);
+  const auto [j, k] = rank_pair(parameters);
   return {k, j};
 }
 

@@ -61,7 +61,9 @@ def show(answer: Result | dict[str, Result], arguments: argparse.Namespace) -> N
     else:
         bounds = "" if answer.interval is None else f"  (95% interval {interval(answer.interval)})"
         print(f"dimension {number(answer.value)}{bounds}")
-        print(f"by {answer.method}, from {answer.n_rows:,} rows")
+        covers = answer.details.get("interval_covers")
+        scope = f"; the interval covers {covers}" if covers else ""
+        print(f"by {answer.method}, from {answer.n_rows:,} rows{scope}")
 
 
 def estimate_columns(results: Sequence[Result]) -> list[tuple[str, Sequence[object]]]:
