@@ -15,9 +15,7 @@ nb::list describe_methods() {
 nb::list run_analysis(const std::optional<Matrix>& points, const NeighborGraph* graph,
                       const std::optional<Matrix>& new_points, const nb::list& requests,
                       const nb::dict& common, nb::handle progress) {
-  Input input = graph != nullptr ? Input(*graph) : Input(to_points(points.value()));
-  if (points) input.points = to_points(*points);
-  if (new_points) input.new_points = to_points(*new_points);
+  const Input input = to_input(points, graph, new_points);
   Fields arguments = to_fields(common);
   const Options options = to_options(arguments, progress);
   const std::vector<Request> converted = to_requests(requests);

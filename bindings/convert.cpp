@@ -46,6 +46,14 @@ Points to_points(const Matrix& matrix) {
   throw Error("the values must be float32, float64, uint8 or int8");
 }
 
+Input to_input(const std::optional<Matrix>& points, const NeighborGraph* graph,
+               const std::optional<Matrix>& new_points) {
+  Input input = graph != nullptr ? Input(*graph) : Input(to_points(points.value()));
+  if (points) input.points = to_points(*points);
+  if (new_points) input.new_points = to_points(*new_points);
+  return input;
+}
+
 Fields to_fields(const nb::dict& dictionary) {
   Fields fields;
   for (const auto& [key, object] : dictionary) {

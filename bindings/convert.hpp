@@ -18,6 +18,8 @@ namespace nb = nanobind;
 using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 Points to_points(const Matrix& matrix);
+Input to_input(const std::optional<Matrix>& points, const NeighborGraph* graph,
+               const std::optional<Matrix>& new_points);
 Fields to_fields(const nb::dict& dictionary);
 Task to_task(const std::string& name);
 

@@ -9,6 +9,7 @@ void bind_datasets(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_stream(nb::module_& module);
 void bind_kernel(nb::module_& module);
+void bind_outliers(nb::module_& module);
 void bind_training(nb::module_& module);
 
 namespace {
@@ -32,6 +33,7 @@ NB_MODULE(_core, module) {
   bind_graph(module);
   bind_kernel(module);
   bind_analysis(module);
+  bind_outliers(module);
   bind_stream(module);
   bind_datasets(module);
   bind_calibration(module);

@@ -7,6 +7,7 @@
 #include "dimscope/graph.hpp"
 #include "dimscope/method.hpp"
 #include "dimscope/options.hpp"
+#include "dimscope/outliers.hpp"
 #include "dimscope/parameters.hpp"
 #include "dimscope/points.hpp"
 #include "dimscope/result.hpp"

@@ -7,6 +7,7 @@ from dimscope.calls import analyze, dimension, local_dimension, outliers
 from dimscope.compare import Comparison, compare
 from dimscope.errors import InputError
 from dimscope.graph import NeighborGraph, load_graph, neighbors
+from dimscope.reasons import Reason, outlier_reasons, table_scaling
 from dimscope.registry import methods
 from dimscope.results import Notice, Result
 from dimscope.scale import scale_curve
@@ -16,6 +17,7 @@ __all__ = [
     "InputError",
     "NeighborGraph",
     "Notice",
+    "Reason",
     "Result",
     "__version__",
     "analyze",
@@ -28,6 +30,8 @@ __all__ = [
     "local_dimension",
     "methods",
     "neighbors",
+    "outlier_reasons",
     "outliers",
     "scale_curve",
+    "table_scaling",
 ]

@@ -48,7 +48,7 @@ def analyze(
         )
     asked = [Request(*request) for request in requests]
     asked = [request._replace(parameters=request.parameters or {}) for request in asked]
-    fitted, new = (data, None) if reference is None else (reference, _loaded(data))
+    fitted, new = (data, None) if reference is None else (reference, load_matrix(data))
     if isinstance(fitted, NeighborGraph):
         return _analyze_loaded(None, fitted, new, asked, options, progress)
 
@@ -56,7 +56,7 @@ def analyze(
         return _analyze_loaded(points, graph, new and align_columns(new, points), asked, options, progress)
 
     if graph is not None or not is_on_disk(fitted):
-        fitted = _loaded(fitted)
+        fitted = load_matrix(fitted)
     if graph is not None or not may_be_large(fitted, resources):
         return in_memory(fitted)
     from dimscope.stream import analysis
@@ -64,7 +64,7 @@ def analyze(
     return analysis.analyze(fitted, analysis.Call(asked, options, new, progress, in_memory), resources)
 
 
-def _loaded(data: Any) -> Matrix:
+def load_matrix(data: Any) -> Matrix:
     if not is_on_disk(data):
         return as_matrix(data)
     from dimscope.stream.analysis import loaded

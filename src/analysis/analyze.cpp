@@ -6,22 +6,28 @@
 
 namespace dimscope {
 
+std::optional<Space> open_new_rows(const Source& source, const std::optional<Points>& new_points,
+                                   Executor& executor) {
+  if (!new_points) return std::nullopt;
+  const std::optional<RowSet> reference = source.points();
+  if (!reference) fail("new rows need the reference's points, not only its graph");
+  return Space(*new_points, *reference->space, executor);
+}
+
 std::vector<Result> analyze_source(Source& source, const std::optional<Points>& new_points,
                                    const std::vector<Request>& requests, const Options& options,
                                    Executor& executor) {
   Shared shared{source, options, executor};
-  if (!new_points) return run_requests(shared, requests);
+  const std::optional<Space> space = open_new_rows(source, new_points, executor);
+  if (!space) return run_requests(shared, requests);
 
   const auto is_global = [](const Request& request) {
     return request.task == Task::dimension || request.task == Task::scale;
   };
   if (std::ranges::any_of(requests, is_global))
     fail("a reference applies to local dimension and outliers only");
-  const std::optional<RowSet> reference = source.points();
-  if (!reference) fail("new rows need the reference's points, not only its graph");
-  const Space space(*new_points, *reference->space, executor);
-  const std::vector<Id> rows = first_ids(space.rows());
-  shared.new_rows = RowSet{&space, rows};
+  const std::vector<Id> rows = first_ids(space->rows());
+  shared.new_rows = RowSet{&*space, rows};
   return run_requests(shared, requests);
 }
 

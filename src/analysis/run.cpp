@@ -22,11 +22,6 @@ struct Job {
   std::string refusal;
 };
 
-void require_variety(const Summary& data) {
-  if (data.rows == 1) fail("the data has only one row");
-  if (data.points == 1) fail("all ", data.rows, " rows are equal");
-}
-
 void require_needs(const Needs& needs, const Context& context) {
   const Summary& data = context.summary();
   const Metric metric = data.geometry.metric;
@@ -72,8 +67,7 @@ std::vector<Job> plan_jobs(const Context& context, const std::vector<Request>& r
   return jobs;
 }
 
-/// Merges twins among all points or, for new rows, among the points near those. Returns whether any were.
-bool merge_twins(Shared& shared, std::size_t k) {
+bool merge_twins_in_lists(Shared& shared, std::size_t k) {
   const Context context(shared);
   const Context read = shared.new_rows ? context.around(context.targets(k), k) : context;
   const NeighborView lists = read.targets(k);
@@ -125,12 +119,7 @@ bool search_for(Shared& shared, const std::vector<Job>& jobs) {
   const bool had_twins = !has_per_row_job && is_sampled && merge_sampled_twins(shared, sample_k);
   if (has_per_row_job || !is_sampled || had_twins) {
     all_k = std::max(all_k, std::min<std::size_t>(1, context.summary().available_k));
-    if ((all_k > 0 && merge_twins(shared, all_k)) || had_twins) {
-      shared.lists.clear();
-      shared.new_lists.clear();
-      shared.subsets.clear();
-      return true;
-    }
+    if ((all_k > 0 && merge_twins(shared, all_k)) || had_twins) return true;
   }
   if (all_k > 0) context.targets(all_k);
   if (sample_k > 0) context.sample(sample_k);
@@ -191,6 +180,19 @@ Result run_job(Shared& shared, const Job& job) {
 }
 
 }  // namespace
+
+void require_variety(const Summary& data) {
+  if (data.rows == 1) fail("the data has only one row");
+  if (data.points == 1) fail("all ", data.rows, " rows are equal");
+}
+
+bool merge_twins(Shared& shared, std::size_t k) {
+  if (!merge_twins_in_lists(shared, k)) return false;
+  shared.lists.clear();
+  shared.new_lists.clear();
+  shared.subsets.clear();
+  return true;
+}
 
 void validate_requests(const std::vector<Request>& requests, const Options& options) {
   if (options.n_queries.value_or(2) < 2) fail("n_queries must be at least 2");

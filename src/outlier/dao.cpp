@@ -3,12 +3,13 @@
 // dimensions, so the score is the logarithm of that mean.
 #include <cmath>
 
+#include "outlier/cut.hpp"
 #include "outlier/lids.hpp"
 
 namespace dimscope {
 namespace {
 
-Result score_dao(const Context& context, const Fields& parameters) {
+std::vector<double> score_dao(const Context& context, const Fields& parameters) {
   const std::size_t k = parameters.count("k");
   const Balls balls(context, k);
   const Context around = lid_score_surroundings(context, parameters);
@@ -16,8 +17,7 @@ Result score_dao(const Context& context, const Fields& parameters) {
   PointValues log_radii = distinct_radii(around, k);
   for (double& radius : log_radii.values) radius = std::log(radius);
 
-  Result result;
-  result.values = balls.map([&](std::size_t target) {
+  return balls.map([&](std::size_t target) {
     const double radius = balls.radius(target);
     if (radius == 0) {
       return std::log(balls.crowded_ratio(target)) *
@@ -30,7 +30,6 @@ Result score_dao(const Context& context, const Fields& parameters) {
     return largest + std::log(balls.mean(
                          target, [&](Id point, double) { return std::exp(exponent(point) - largest); }));
   });
-  return result;
 }
 
 }  // namespace
@@ -42,13 +41,7 @@ Method dao_outliers() {
           .citation = "Anderberg et al. 2024",
           .parameters = lid_score_parameters(),
           .needs = lid_score_needs,
-          .run = score_dao};
-}
-
-Method auto_outliers() {
-  Method method = dao_outliers();
-  method.name = "auto";
-  return method;
+          .run = run_score<score_dao, ScoreScale::logarithm>};
 }
 
 }  // namespace dimscope

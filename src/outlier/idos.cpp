@@ -1,12 +1,13 @@
 // Von Bruenken, Houle and Zimek 2015: the mean of LID(q) / LID(o) over the neighbours o of q.
 #include <cmath>
 
+#include "outlier/cut.hpp"
 #include "outlier/lids.hpp"
 
 namespace dimscope {
 namespace {
 
-Result score_idos(const Context& context, const Fields& parameters) {
+std::vector<double> score_idos(const Context& context, const Fields& parameters) {
   const std::size_t k = parameters.count("k");
   const Balls balls(context, k);
   const Context around = lid_score_surroundings(context, parameters);
@@ -15,14 +16,12 @@ Result score_idos(const Context& context, const Fields& parameters) {
       usable_lids(around, context.has_new_rows() ? chosen_lids(around, parameters) : own, parameters);
   const PointValues radii = distinct_radii(around, k);
 
-  Result result;
-  result.values = balls.ratios([&](std::size_t target, double radius) {
+  return balls.ratios([&](std::size_t target, double radius) {
     return balls.mean(target, [&](Id point, double /*distance*/) {
       // A row so far away that its distances all tie has no LID. That of a far row grows with its radius.
       return std::isfinite(own[target]) ? own[target] / lids[point] : radius / radii[point];
     });
   });
-  return result;
 }
 
 }  // namespace
@@ -34,7 +33,7 @@ Method idos_outliers() {
           .citation = "von Bruenken, Houle and Zimek 2015",
           .parameters = lid_score_parameters(),
           .needs = lid_score_needs,
-          .run = score_idos};
+          .run = run_score<score_idos, ScoreScale::ratio>};
 }
 
 }  // namespace dimscope

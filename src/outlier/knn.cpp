@@ -1,14 +1,13 @@
 // Ramaswamy, Rastogi and Shim 2000: the distance to the k-th nearest row.
 #include "outlier/balls.hpp"
+#include "outlier/cut.hpp"
 
 namespace dimscope {
 namespace {
 
-Result score_knn(const Context& context, const Fields& parameters) {
+std::vector<double> score_knn(const Context& context, const Fields& parameters) {
   const Balls balls(context, parameters.count("k"));
-  Result result;
-  result.values = balls.map([&](std::size_t target) { return balls.radius(target); });
-  return result;
+  return balls.map([&](std::size_t target) { return balls.radius(target); });
 }
 
 }  // namespace
@@ -18,9 +17,9 @@ Method knn_outliers() {
           .task = Task::outliers,
           .summary = "The distance to the k-th nearest row",
           .citation = "Ramaswamy, Rastogi and Shim 2000",
-          .parameters = {score_neighbors_parameter()},
+          .parameters = {score_neighbors_parameter(), cut_parameter()},
           .needs = [](const Fields& parameters) { return Needs{.k = parameters.count("k")}; },
-          .run = score_knn};
+          .run = run_score<score_knn, ScoreScale::ratio>};
 }
 
 }  // namespace dimscope

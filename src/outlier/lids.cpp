@@ -5,6 +5,7 @@
 #include "core/declare.hpp"
 #include "core/statistics.hpp"
 #include "local/lid.hpp"
+#include "outlier/cut.hpp"
 
 namespace dimscope {
 namespace {
@@ -27,7 +28,7 @@ double typical_lid(const Context& context, const Fields& parameters) {
 
 std::vector<Parameter> lid_score_parameters() {
   return {score_neighbors_parameter(), neighbors_parameter("lid_k", 20, 2, "neighbours per local dimension"),
-          lid_method_parameter("lid_method", "the estimator of local dimension")};
+          lid_method_parameter("lid_method", "the estimator of local dimension"), cut_parameter()};
 }
 
 Needs lid_score_needs(const Fields& parameters) {

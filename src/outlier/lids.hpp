@@ -7,7 +7,7 @@
 
 namespace dimscope {
 
-/// `k`, `lid_k` and `lid_method`.
+/// `k`, `lid_k`, `lid_method` and `cut`.
 std::vector<Parameter> lid_score_parameters();
 Needs lid_score_needs(const Fields& parameters);
 

@@ -2,6 +2,7 @@
 // reach(q) is the mean of max(w(o), distance(q, o)) and w is the distance to the k-th neighbour.
 // A neighbourhood has exactly k rows, as in scikit-learn; the paper adds those that tie with the k-th.
 #include "outlier/balls.hpp"
+#include "outlier/cut.hpp"
 
 namespace dimscope {
 namespace {
@@ -20,20 +21,18 @@ PointValues distinct_reaches(const Context& around, std::size_t k) {
           })};
 }
 
-Result score_lof(const Context& context, const Fields& parameters) {
+std::vector<double> score_lof(const Context& context, const Fields& parameters) {
   const std::size_t k = parameters.count("k");
   const Balls balls(context, k);
   const Context around = context.around(balls.lists(), k);
   const PointValues reaches = distinct_reaches(around, k);
   const Balls theirs(around, k);
   const PointValues radii{around, theirs.map([&](std::size_t target) { return theirs.radius(target); })};
-  Result result;
-  result.values = balls.ratios([&](std::size_t target, double /*radius*/) {
+  return balls.ratios([&](std::size_t target, double /*radius*/) {
     const double reach =
         balls.mean(target, [&](Id point, double distance) { return std::max(radii[point], distance); });
     return balls.mean(target, [&](Id point, double /*distance*/) { return reach / reaches[point]; });
   });
-  return result;
 }
 
 }  // namespace
@@ -43,9 +42,9 @@ Method lof_outliers() {
           .task = Task::outliers,
           .summary = "The local outlier factor: the density of a row's neighbours over its own",
           .citation = "Breunig, Kriegel, Ng and Sander 2000",
-          .parameters = {score_neighbors_parameter()},
+          .parameters = {score_neighbors_parameter(), cut_parameter()},
           .needs = [](const Fields& parameters) { return Needs{.k = parameters.count("k")}; },
-          .run = score_lof};
+          .run = run_score<score_lof, ScoreScale::ratio>};
 }
 
 }  // namespace dimscope

@@ -1,19 +1,18 @@
 // Schubert, Zimek and Kriegel 2014, in the form of Anderberg et al. 2024: the mean of w(q) / w(o) over the
 // neighbours o of q, where w is the distance to the k-th neighbour.
 #include "outlier/balls.hpp"
+#include "outlier/cut.hpp"
 
 namespace dimscope {
 namespace {
 
-Result score_slof(const Context& context, const Fields& parameters) {
+std::vector<double> score_slof(const Context& context, const Fields& parameters) {
   const std::size_t k = parameters.count("k");
   const Balls balls(context, k);
   const PointValues radii = distinct_radii(context.around(balls.lists(), k), k);
-  Result result;
-  result.values = balls.ratios([&](std::size_t target, double radius) {
+  return balls.ratios([&](std::size_t target, double radius) {
     return balls.mean(target, [&](Id point, double /*distance*/) { return radius / radii[point]; });
   });
-  return result;
 }
 
 }  // namespace
@@ -23,9 +22,9 @@ Method slof_outliers() {
           .task = Task::outliers,
           .summary = "Simplified LOF: a row's k-th distance over those of its neighbours",
           .citation = "Schubert, Zimek and Kriegel 2014",
-          .parameters = {score_neighbors_parameter()},
+          .parameters = {score_neighbors_parameter(), cut_parameter()},
           .needs = [](const Fields& parameters) { return Needs{.k = parameters.count("k")}; },
-          .run = score_slof};
+          .run = run_score<score_slof, ScoreScale::ratio>};
 }
 
 }  // namespace dimscope

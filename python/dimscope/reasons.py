@@ -1,0 +1,99 @@
+"""Why a row is outlying, and the scaling with which to look for outliers in a table."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dimscope import _core
+from dimscope.arrays import align_columns
+from dimscope.calls import load_matrix
+from dimscope.errors import InputError
+from dimscope.graph import NeighborGraph, Progress
+
+
+class Neighbor(NamedTuple):
+    row: int
+    """The position of a fitted or reference row. Of a repeated row, only one copy is named."""
+    distance: float
+    lid: float
+
+
+class Column(NamedTuple):
+    column: int
+    name: str
+    """The column's name, or "column 3" if it has none."""
+    value: float
+    typical: float
+    """The median of the rows that this one is compared with. Both values are in the units of the input."""
+    share: float
+    """This column's share of the squared difference from those medians, after any scaling."""
+
+    def __str__(self) -> str:
+        digits = next((n for n in range(4, 17) if f"{self.value:.{n}g}" != f"{self.typical:.{n}g}"), 17)
+        value, typical = (
+            f"{float(f'{number:.{digits}g}'):.{max(digits, 9)}g}" for number in (self.value, self.typical)
+        )
+        return f"{self.name} = {value} (typical {typical})"
+
+
+class Reason(NamedTuple):
+    """How a row differs from the rows around it."""
+
+    row: int
+    lid: float
+    copies: int
+    """How many other fitted or reference rows are equal to this one."""
+    neighbors: list[Neighbor]
+    """Nearest first."""
+    columns: list[Column]
+    """Largest share first. Empty for a distance matrix, or a graph alone."""
+    in_group: bool
+    """The row resembles its nearest neighbours, so it is compared with the nearest quarter of the data."""
+
+
+def outlier_reasons(
+    data: Any,
+    rows: Iterable[int],
+    *,
+    reference: Any = None,
+    graph: NeighborGraph | None = None,
+    progress: Progress | None = None,
+    **arguments: Any,
+) -> list[Reason]:
+    """The reasons for the rows of `data` at the positions `rows`, whichever method ranked them.
+
+    Give the `reference` and the options, such as `scaling`, that gave the scores. `n_neighbors` and `n_columns`
+    say how many to name, and `lid_k` how many neighbours give a local dimension and a typical value.
+    """
+    positions = np.asarray(list(rows) if isinstance(rows, Iterable) else [rows])
+    if positions.size and (positions.ndim != 1 or positions.dtype.kind not in "iu" or positions.min() < 0):
+        raise InputError("rows must be positions, counted from 0; np.flatnonzero turns a mask into those")
+    fitted, new = (data, None) if reference is None else (reference, load_matrix(data))
+    points, graph = (None, fitted) if isinstance(fitted, NeighborGraph) else (load_matrix(fitted), graph)
+    new = align_columns(new, points) if new and points else new
+    found = _core.outlier_reasons(
+        points and points.values,
+        graph._core if graph is not None else None,
+        new and new.values,
+        positions.tolist(),
+        arguments,
+        progress,
+    )
+    names = (points and points.columns) or (new and new.columns)
+    return [
+        Reason(
+            row,
+            lid,
+            copies,
+            list(map(Neighbor._make, neighbors)),
+            [Column(at, names[at] if names else f"column {at}", *rest) for at, *rest in columns],
+            in_group,
+        )
+        for row, lid, copies, neighbors, columns, in_group in found
+    ]
+
+
+def table_scaling(**options: Any) -> str:
+    """The scaling that `dimscope outliers` gives a table, under this `metric` and `period`."""
+    return str(_core.table_scaling(options))

@@ -1,0 +1,103 @@
+#include "outlier/frame.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace dimscope {
+namespace {
+
+/// In squared units. It lies above the round-off of float32 distances.
+constexpr double kNegligible = 1e-5;
+/// In units. Further out, differences of squared distances would be mostly round-off.
+constexpr double kFurthest = 1e6;
+
+std::vector<double> distances_from(const RowSet& points, std::size_t from, Executor& executor) {
+  const std::size_t columns = points.space->columns();
+  std::vector<double> query(columns);
+  points.read(from, query.data());
+  std::vector<double> distances(points.size());
+  executor.for_chunks("finding axes", points.size(), 4 * grain_for(columns),
+                      [&](std::size_t begin, std::size_t end, std::size_t) {
+                        Buffer<double> scratch(columns);
+                        points.space->distances(query.data(), points.rows.subspan(begin, end - begin),
+                                                &distances[begin], scratch.data());
+                      });
+  return distances;
+}
+
+}  // namespace
+
+double Frame::squared(double distance) const {
+  const double length = std::min(distance / unit_, kFurthest);
+  return length * length;
+}
+
+std::optional<Frame> Frame::spanning(const RowSet& points, std::size_t most_axes, Executor& executor) {
+  Frame frame(*points.space);
+  frame.pivots_.push_back(points.rows[0]);
+  std::vector<double> lengths = distances_from(points, 0, executor);
+  frame.unit_ = std::ranges::max(lengths);
+  for (double& length : lengths) length = frame.squared(length);
+
+  std::vector<double> residuals = lengths;
+  std::vector<std::size_t> chosen;
+  std::vector<std::vector<double>> coordinates;
+  while (true) {
+    const auto [least, most] = std::ranges::minmax_element(residuals);
+    // No Euclidean space has a negative squared distance.
+    if (*least < -100 * kNegligible) return std::nullopt;
+    if (*most < kNegligible) break;
+    if (chosen.size() == most_axes) return std::nullopt;
+    const auto pivot = static_cast<std::size_t>(most - residuals.begin());
+    const double height = std::sqrt(*most);
+    std::vector<double> along = distances_from(points, pivot, executor);
+    for (std::size_t i = 0; i < along.size(); ++i)
+      along[i] = (lengths[i] + lengths[pivot] - frame.squared(along[i])) / 2;
+    for (const std::vector<double>& earlier : coordinates) {
+      for (std::size_t i = 0; i < along.size(); ++i) along[i] -= earlier[i] * earlier[pivot];
+    }
+    for (std::size_t i = 0; i < along.size(); ++i) {
+      along[i] /= height;
+      residuals[i] -= along[i] * along[i];
+    }
+    coordinates.push_back(std::move(along));
+    chosen.push_back(pivot);
+  }
+  frame.by_axis_ = Matrix(chosen.size(), chosen.size());
+  for (std::size_t j = 0; j < chosen.size(); ++j) {
+    frame.pivots_.push_back(points.rows[chosen[j]]);
+    frame.lengths_.push_back(lengths[chosen[j]]);
+    for (std::size_t axis = 0; axis <= j; ++axis) frame.by_axis_[axis][j] = coordinates[axis][chosen[j]];
+  }
+  return frame;
+}
+
+Frame::Placed Frame::place(const RowSet& rows, Executor& executor) const {
+  const std::size_t count = axes();
+  const std::size_t columns = space_->columns();
+  Placed placed{Matrix(rows.size(), count), std::vector<double>(rows.size())};
+  const auto place_rows = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+    Buffer<double> query(columns);
+    Buffer<double> scratch(columns);
+    Buffer<double> distances(pivots_.size());
+    for (std::size_t row = begin; row < end; ++row) {
+      rows.read(row, query.data());
+      space_->distances(query.data(), pivots_, distances.data(), scratch.data());
+      double residual = squared(distances[0]);
+      double* along = placed.coordinates[row];
+      for (std::size_t j = 0; j < count; ++j)
+        along[j] = (residual + lengths_[j] - squared(distances[j + 1])) / 2;
+      for (std::size_t axis = 0; axis < count; ++axis) {
+        const double* pivots = by_axis_[axis];
+        const double coordinate = along[axis] /= pivots[axis];
+        for (std::size_t j = axis + 1; j < count; ++j) along[j] -= coordinate * pivots[j];
+        residual -= coordinate * coordinate;
+      }
+      placed.residuals[row] = std::max(residual, 0.0);
+    }
+  };
+  executor.for_chunks("scoring rows", rows.size(), 4 * grain_for((columns + 8) * pivots_.size()), place_rows);
+  return placed;
+}
+
+}  // namespace dimscope

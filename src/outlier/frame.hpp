@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/executor.hpp"
+#include "core/matrix.hpp"
+#include "core/space.hpp"
+
+namespace dimscope {
+
+/// Orthonormal coordinates recovered from the distances to a few pivots, by a pivoted Cholesky factorisation.
+/// Points and their distance matrix get the same ones.
+class Frame {
+ public:
+  struct Placed {
+    /// One row per point.
+    Matrix coordinates;
+    /// The squared distance of each point from the flat that the frame spans.
+    std::vector<double> residuals;
+  };
+
+  /// Nothing, unless `points` fit a Euclidean space of at most `most_axes` dimensions.
+  static std::optional<Frame> spanning(const RowSet& points, std::size_t most_axes, Executor& executor);
+
+  std::size_t axes() const { return pivots_.size() - 1; }
+  Placed place(const RowSet& rows, Executor& executor) const;
+
+ private:
+  explicit Frame(const Space& space) : space_(&space) {}
+  double squared(double distance) const;
+
+  const Space* space_;
+  /// Rows of the space. The first is the origin, and each other adds an axis.
+  std::vector<Id> pivots_;
+  /// Keeps squared distances in range.
+  double unit_ = 1;
+  /// For the pivots after the origin: their squared lengths and, one row per axis, their coordinates.
+  std::vector<double> lengths_;
+  Matrix by_axis_;
+};
+
+}  // namespace dimscope

@@ -1,0 +1,30 @@
+// Small samples that stand for all the data, so that a wide neighbourhood costs as little as a narrow one.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "analysis/context.hpp"
+#include "search/search.hpp"
+
+namespace dimscope {
+
+/// How many points, the first ones, show what a typical score is.
+std::size_t typical_count(const Context& context);
+
+/// At most `count` entries, at equal steps. Points ordered by density give a sample that, unlike one drawn by
+/// priority, stays the same when the data is rescaled, rotated or given as distances.
+std::vector<Id> spread_over(std::span<const Id> ordered, std::size_t count);
+
+/// The rows of the points at `positions`.
+std::vector<Id> rows_at(const RowSet& points, std::span<const Id> positions);
+
+/// Gives `sink` the `k` nearest landmarks of each query, leaving out one that the query coincides with. So a
+/// new row is measured exactly like a fitted one. There must be more than `k` landmarks.
+void visit_landmarks(const RowSet& queries, const RowSet& landmarks, std::size_t k, const NeighborSink& sink,
+                     Executor& executor);
+
+double log_mean_distance(std::span<const Neighbor> neighbors);
+
+}  // namespace dimscope

@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "analysis/run.hpp"
+#include "core/declare.hpp"
+#include "core/message.hpp"
+#include "core/statistics.hpp"
+#include "dimscope/outliers.hpp"
+#include "local/lid.hpp"
+#include "outlier/balls.hpp"
+#include "outlier/landmarks.hpp"
+
+namespace dimscope {
+namespace {
+
+/// The points among which a row's wider surroundings are found.
+constexpr std::size_t kWidePoints = 1024;
+/// A row stands out from its neighbours if they are typically this much denser.
+constexpr double kDensityRatio = 4;
+
+std::vector<double> stored_values(const Space& space, std::size_t row) {
+  std::vector<double> values(space.columns());
+  kernels::active().widen(space.points().type(), space.points().row(row), 0, 1, values.size(), values.data());
+  return values;
+}
+
+/// The columns in which a row of `own` differs most from the median of the rows `others`.
+std::vector<Reason::Column> differing_columns(const Space& own, std::size_t row, const RowSet& others,
+                                              std::size_t count) {
+  const std::size_t width = own.columns();
+  std::vector<double> origin(width);
+  own.read(row, origin.data());
+  std::vector<double> offsets(others.size() * width);
+  for (std::size_t i = 0; i < others.size(); ++i)
+    others.space->read_offset(others.rows[i], origin.data(), &offsets[i * width]);
+
+  // The median is taken as the value of one row, so that it is right for angles and codes too.
+  std::vector<Id> middle(width);
+  std::vector<double> gaps(width);
+  std::vector<Id> order = first_ids(others.size());
+  for (std::size_t column = 0; column < width; ++column) {
+    const auto offset_of = [&](Id other) { return offsets[other * width + column]; };
+    const auto centre = order.begin() + std::ssize(order) / 2;
+    std::ranges::nth_element(order, centre, {}, offset_of);
+    middle[column] = others.rows[*centre];
+    gaps[column] = own.norm() == kernels::Norm::hamming ? (offset_of(*centre) != 0 ? 1 : 0)
+                                                        : std::abs(offset_of(*centre));
+  }
+  std::vector<Id> ranked = first_ids(width);
+  std::erase_if(ranked, [&](Id column) { return gaps[column] == 0; });
+  if (ranked.empty()) return {};
+  std::ranges::stable_sort(ranked, std::greater(), [&](Id column) { return gaps[column]; });
+  ranked.resize(std::min(count, ranked.size()));
+  kernels::active().normalize(gaps.data(), width);
+
+  const std::vector<double> values = stored_values(own, row);
+  std::vector<Reason::Column> columns;
+  for (const Id column : ranked) {
+    columns.push_back({static_cast<std::size_t>(column), values[column],
+                       stored_values(*others.space, middle[column])[column], gaps[column] * gaps[column]});
+  }
+  return columns;
+}
+
+/// Whether a target is no sparser than its neighbours, by the density ratios of DAO.
+bool resembles_neighbors(const NeighborView& lists, std::size_t target, const PointValues& radii,
+                         const PointValues& lids) {
+  std::vector<double> log_ratios;
+  for (const Id point : lists.ids(target)) {
+    log_ratios.push_back(lids[point] * std::log(lists.distances(target).back() / radii[point]));
+  }
+  return median(std::move(log_ratios)) < std::log(kDensityRatio);
+}
+
+/// Sets the columns of each reason, given the points nearest to its row.
+void add_columns(const Context& context, const Space& own, const std::vector<std::span<const Id>>& near,
+                 std::size_t count, std::vector<Reason>& reasons) {
+  const RowSet points = context.points();
+  const RowSet wide = points.head(std::min(points.size(), kWidePoints));
+  std::vector<Id> rows(reasons.size());
+  std::ranges::transform(reasons, rows.begin(),
+                         [](const Reason& reason) { return static_cast<Id>(reason.row); });
+  const auto compare = [&](std::size_t i, std::span<Neighbor> wider) {
+    std::vector<Id> others(near[i].begin(), near[i].end());
+    if (reasons[i].in_group && wider.size() > others.size()) {
+      others.resize(wider.size());
+      std::ranges::transform(wider, others.begin(), &Neighbor::id);
+    }
+    const std::vector<Id> other_rows = rows_at(points, others);
+    reasons[i].columns = differing_columns(own, reasons[i].row, {points.space, other_rows}, count);
+  };
+  visit_landmarks({&own, rows}, wide, wide.size() / 4, compare, context.executor());
+}
+
+/// The asked rows as targets, with twins settled as they were for the scores.
+class Asked {
+ public:
+  Asked(Shared& shared, std::span<const std::size_t> rows, const Space* new_space)
+      : shared_(shared), rows_(rows.begin(), rows.end()), is_new_(new_space != nullptr) {
+    // Without points there is nothing to search or merge.
+    const std::optional<RowSet> points = shared.source.points();
+    if (points) shared.new_rows = RowSet{is_new_ ? new_space : points->space, rows_};
+  }
+
+  Context context(std::size_t k) const {
+    const Context all(shared_);
+    if (is_new_) return all;
+    std::vector<Id> points(rows_.size());
+    for (std::size_t i = 0; i < points.size(); ++i) points[i] = point(i);
+    return all.covering(std::move(points), k);
+  }
+  /// Where the i-th asked row stands among the targets of `context`.
+  std::size_t target(const Context& context, std::size_t i) const {
+    return is_new_ ? i : context.target_of(point(i));
+  }
+
+ private:
+  Id point(std::size_t i) const { return shared_.source.distinct()->point[rows_[i]]; }
+
+  Shared& shared_;
+  std::vector<Id> rows_;
+  bool is_new_;
+};
+
+Fields fitted_parameters(const Summary& data, const Fields& parameters) {
+  require_variety(data);
+  return resolve_parameters("outlier_reasons", reason_parameters(), parameters,
+                            std::min(data.largest_k / 2, data.available_k));
+}
+
+std::size_t longest_list(const Fields& parameters) {
+  return std::max(parameters.count("n_neighbors"), parameters.count("lid_k"));
+}
+
+}  // namespace
+
+const std::vector<Parameter>& reason_parameters() {
+  static const std::vector<Parameter> declared{
+      neighbors_parameter("n_neighbors", 5, 1, "neighbours to name"),
+      integer_parameter("n_columns", 3, 0, kNoLimit, "columns to name"),
+      neighbors_parameter("lid_k", 20, 1, "neighbours per local dimension, and to compare a row with")};
+  return declared;
+}
+
+std::vector<Reason> outlier_reasons(const Input& input, std::span<const std::size_t> rows,
+                                    const Fields& parameters, const Options& options) {
+  if (options.max_points) fail("max_points applies to global estimates only");
+  Executor executor(options.execution);
+  const std::unique_ptr<Source> source = open_source(input, options, executor);
+  const std::optional<Space> new_space = open_new_rows(*source, input.new_points, executor);
+  const std::size_t row_count = new_space ? new_space->rows() : source->summary().rows;
+  for (const std::size_t row : rows) {
+    if (row >= row_count) fail("there is no row ", row, "; the rows are 0 to ", row_count - 1);
+  }
+  Fields used = fitted_parameters(source->summary(), parameters);
+  if (rows.empty()) return {};
+  Shared shared{*source, options, executor};
+  const Asked asked(shared, rows, new_space ? &*new_space : nullptr);
+  while (!input.graph && merge_twins(shared, longest_list(used)))
+    used = fitted_parameters(source->summary(), parameters);
+
+  const std::size_t longest = longest_list(used);
+  const std::size_t k = used.count("lid_k");
+  const Context context = asked.context(longest);
+  const NeighborView lists = context.targets(longest);
+  const Context around = context.around(lists, longest);
+  const auto lids_of = [&](const Context& of) {
+    return k > 1 ? target_lids(of, "mle", k) : std::vector<double>(of.targets(k).size(), NAN);
+  };
+  const std::vector<double> own_lids = lids_of(context);
+  const PointValues lids{around, lids_of(around)};
+  const PointValues radii = distinct_radii(around, k);
+
+  const Distinct& distinct = *source->distinct();
+  std::vector<Reason> reasons(rows.size());
+  std::vector<std::span<const Id>> near(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::size_t target = asked.target(context, i);
+    const std::span<const Id> ids = lists.ids(target);
+    const std::span<const double> distances = lists.distances(target);
+    Reason& reason = reasons[i];
+    reason.row = rows[i];
+    reason.lid = own_lids[target];
+    if (!new_space) reason.copies = distinct.copies[context.point_of(target)] - 1;
+    if (distances[0] == 0) reason.copies = distinct.copies[ids[0]];
+    for (std::size_t rank = 0; rank < used.count("n_neighbors"); ++rank) {
+      reason.neighbors.push_back(
+          {static_cast<std::size_t>(distinct.row[ids[rank]]), distances[rank], lids[ids[rank]]});
+    }
+    reason.in_group = resembles_neighbors(lists.first(k), target, radii, lids);
+    near[i] = ids.first(k);
+  }
+  if (context.has_points() && !context.points().space->is_precomputed()) {
+    add_columns(context, new_space ? *new_space : *context.points().space, near, used.count("n_columns"),
+                reasons);
+  }
+  return reasons;
+}
+
+}  // namespace dimscope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "outlier/frame.hpp"
+
+namespace dimscope {
+
+/// The distance to the nearest landmarks after every direction has been given the same spread. It sees a row
+/// that breaks a correlation, or strays along an axis on which ordinary rows hardly vary.
+class WhitenedDistance {
+ public:
+  /// Fitted to `points`, of which `landmarks` names some. Those with the least `remoteness` give the first
+  /// estimate of the spreads. Nothing if the data has too many dimensions for that, or is not Euclidean.
+  static std::optional<WhitenedDistance> fit(const RowSet& points, std::span<const Id> landmarks,
+                                             std::vector<double> remoteness, Executor& executor);
+
+  /// The logarithm of that distance.
+  std::vector<double> measure(const RowSet& rows, Executor& executor) const;
+
+ private:
+  explicit WhitenedDistance(Frame frame) : frame_(std::move(frame)) {}
+  void fit_spreads(const Frame::Placed& placed, std::span<const double> remoteness, Executor& executor);
+  /// One unpadded row per point.
+  std::vector<double> whiten(const Frame::Placed& placed, Executor& executor) const;
+
+  Frame frame_;
+  /// One row per principal axis, divided by its spread; and the centre on those axes.
+  Matrix whitener_;
+  std::vector<double> centre_;
+  /// Added to every variance, and the whole variance of a direction outside the frame.
+  double ridge_ = 0;
+  std::vector<double> landmarks_;
+};
+
+}  // namespace dimscope
