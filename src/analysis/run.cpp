@@ -67,6 +67,12 @@ std::vector<Job> plan_jobs(const Context& context, const std::vector<Request>& r
   return jobs;
 }
 
+void drop_lists(Shared& shared) {
+  shared.lists.clear();
+  shared.new_lists.clear();
+  shared.subsets.clear();
+}
+
 bool merge_twins_in_lists(Shared& shared, std::size_t k) {
   const Context context(shared);
   const Context read = shared.new_rows ? context.around(context.targets(k), k) : context;
@@ -119,7 +125,10 @@ bool search_for(Shared& shared, const std::vector<Job>& jobs) {
   const bool had_twins = !has_per_row_job && is_sampled && merge_sampled_twins(shared, sample_k);
   if (has_per_row_job || !is_sampled || had_twins) {
     all_k = std::max(all_k, std::min<std::size_t>(1, context.summary().available_k));
-    if ((all_k > 0 && merge_twins(shared, all_k)) || had_twins) return true;
+    if ((all_k > 0 && merge_twins_in_lists(shared, all_k)) || had_twins) {
+      drop_lists(shared);
+      return true;
+    }
   }
   if (all_k > 0) context.targets(all_k);
   if (sample_k > 0) context.sample(sample_k);
@@ -188,9 +197,7 @@ void require_variety(const Summary& data) {
 
 bool merge_twins(Shared& shared, std::size_t k) {
   if (!merge_twins_in_lists(shared, k)) return false;
-  shared.lists.clear();
-  shared.new_lists.clear();
-  shared.subsets.clear();
+  drop_lists(shared);
   return true;
 }
 

@@ -7,6 +7,7 @@
 #include "core/declare.hpp"
 #include "core/message.hpp"
 #include "core/statistics.hpp"
+#include "outlier/balls.hpp"
 #include "outlier/cut.hpp"
 #include "outlier/landmarks.hpp"
 #include "outlier/whitened.hpp"
@@ -40,37 +41,42 @@ struct Standard {
   }
 };
 
-/// The points that the targets are or coincide with, or `Context::kNewRow`.
-std::vector<Id> coinciding_points(const Context& context, std::size_t k) {
-  const NeighborView lists = context.targets(k);
-  std::vector<Id> points(lists.size());
-  for (std::size_t target = 0; target < points.size(); ++target) {
-    points[target] = lists.distances(target)[0] == 0 ? lists.ids(target)[0] : context.point_of(target);
-  }
-  return points;
-}
-
 double log_mean(std::span<const double> distances) { return std::log(mean(distances)); }
 
-/// The near view of the targets. A new row that equals a point gets that point's.
-std::vector<double> near_view(const Context& context, std::span<const Id> points, std::size_t k) {
-  std::vector<Id> known;
-  if (context.has_new_rows()) {
-    std::ranges::copy_if(points, std::back_inserter(known),
-                         [](Id point) { return point != Context::kNewRow; });
-    std::ranges::sort(known);
-    known.erase(std::unique(known.begin(), known.end()), known.end());
+/// The views read distinct rows only. Copies are density: they shrink a score as they shrink the mean
+/// distance to the k nearest rows, though never by more than they multiply the rows nearby.
+double discount(const Balls& balls, std::size_t target) {
+  const auto k = static_cast<double>(balls.lists().k());
+  const double rows = balls.rows_among_points(target);
+  if (rows == k) return 1;
+  const double among_rows = balls.mean(target, [](Id /*point*/, double distance) { return distance; });
+  return std::max(among_rows / mean(balls.lists().distances(target)), k / rows);
+}
+
+struct Near {
+  std::vector<double> view;
+  std::vector<double> discounts;
+};
+
+/// What the nearest rows say of each target. A new row that equals a point is treated as that point.
+Near measure_near(const Context& context, std::size_t k) {
+  const Balls own(context, k);
+  const NeighborView& lists = own.lists();
+  const auto is_point = [&](std::size_t target) { return lists.distances(target)[0] == 0; };
+  std::vector<Id> equalled;
+  for (std::size_t target = 0; context.has_new_rows() && target < lists.size(); ++target) {
+    if (is_point(target)) equalled.push_back(lists.ids(target)[0]);
   }
-  const Context fitted = context.covering(std::move(known), k);
-  const NeighborView own = context.targets(k);
-  const NeighborView theirs = fitted.targets(k);
-  std::vector<double> view(points.size());
-  context.executor().for_each("scoring rows", view.size(), grain_for(k), [&](std::size_t target) {
-    const Id point = points[target];
-    view[target] = log_mean(point == Context::kNewRow ? own.distances(target)
-                                                      : theirs.distances(fitted.target_of(point)));
+  const Context fitted = context.covering(std::move(equalled), k);
+  const Balls theirs(fitted, k);
+  Near near{std::vector<double>(lists.size()), std::vector<double>(lists.size())};
+  context.executor().for_each("scoring rows", lists.size(), grain_for(8 * k), [&](std::size_t target) {
+    const Balls& balls = is_point(target) ? theirs : own;
+    const std::size_t place = is_point(target) ? fitted.target_of(lists.ids(target)[0]) : target;
+    near.view[target] = log_mean(balls.lists().distances(place));
+    near.discounts[target] = discount(balls, place);
   });
-  return view;
+  return near;
 }
 
 /// The views and their standards, fitted to the typical points.
@@ -102,7 +108,7 @@ class Model {
     return views;
   }
 
-  /// The soft maximum of 0 and the standard scores of a row.
+  /// 1 plus the soft maximum of 0 and the standard scores of a row.
   double combine(const Views& views, std::size_t row) const {
     const auto standard = [&](std::size_t view) {
       return (views[view][row] - standards_[view].centre) / standards_[view].spread;
@@ -112,7 +118,7 @@ class Model {
     double sum = std::exp(-kSharpness * largest);
     for (std::size_t view = 0; view < views.size(); ++view)
       sum += std::exp(kSharpness * (standard(view) - largest));
-    return largest + std::log(sum) / kSharpness;
+    return 1 + largest + std::log(sum) / kSharpness;
   }
 
  private:
@@ -122,11 +128,6 @@ class Model {
   std::vector<Standard> standards_;
 };
 
-/// The views read distinct rows only. Copies are density: `k` more of them halve a score.
-double discounted(double evidence, Id copies, std::size_t k) {
-  return (1 + evidence) * static_cast<double>(k) / static_cast<double>(k + copies - 1);
-}
-
 Result score_auto(const Context& context, const Fields& parameters) {
   if (!context.has_points()) {
     fail(
@@ -135,26 +136,21 @@ Result score_auto(const Context& context, const Fields& parameters) {
   }
   Executor& executor = context.executor();
   const std::size_t k = parameters.count("k");
-  const std::span<const Id> copies = context.copies();
   const Model model(context, k);
-  const std::vector<Id> points = coinciding_points(context, k);
+  Near near = measure_near(context, k);
   const bool is_measured = !context.has_new_rows() && typical_count(context) == context.size();
-  const Views views = is_measured
-                          ? model.typical()
-                          : model.measure(context.target_points(), near_view(context, points, k), executor);
+  const Views views =
+      is_measured ? model.typical() : model.measure(context.target_points(), std::move(near.view), executor);
 
   Result result;
-  result.values.resize(points.size());
-  executor.for_each("scoring rows", points.size(), grain_for(64), [&](std::size_t target) {
-    const Id point = points[target];
-    result.values[target] =
-        discounted(model.combine(views, target), point == Context::kNewRow ? 1 : copies[point], k);
-  });
+  result.values = std::move(near.discounts);
+  executor.for_each("scoring rows", result.values.size(), grain_for(64),
+                    [&](std::size_t target) { result.values[target] *= model.combine(views, target); });
   result.details.set("whitened", views.size() > 2);
   if (parameters.flag("cut")) {
     std::vector<double> typical(typical_count(context));
     for (std::size_t point = 0; point < typical.size(); ++point) {
-      typical[point] = discounted(model.combine(model.typical(), point), 1, k);
+      typical[point] = model.combine(model.typical(), point);
     }
     add_cut(context, std::move(typical), ScoreScale::logarithm, result);
   }

@@ -52,6 +52,14 @@ class Balls {
     return last;
   }
 
+  /// How many other rows the target and its k nearest points stand for.
+  double rows_among_points(std::size_t target) const {
+    const Id own = context_.point_of(target);
+    double rows = own == Context::kNewRow ? 0 : copies_[own] - 1;
+    for (const Id point : lists_.ids(target)) rows += copies_[point];
+    return rows;
+  }
+
   /// What stands for a ratio of radii where the target's radius is zero: one over its number of copies.
   double crowded_ratio(std::size_t target) const {
     return 1 / mean(target, [&](Id point, double /*distance*/) { return copies_[point]; });
