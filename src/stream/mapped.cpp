@@ -66,7 +66,9 @@ void Mappings::trim_until_closed(std::size_t allowance) {
 }
 
 void require_room_for_lists(const std::string& folder, std::size_t size, std::size_t k) {
-  const double needed = static_cast<double>(size) * static_cast<double>(k) * NeighborTable::kBytesPerNeighbor;
+  // The passes' checkpoints take twice as much as the lists.
+  constexpr double kDiskBytesPerNeighbor = 3 * NeighborTable::kBytesPerNeighbor;
+  const double needed = static_cast<double>(size) * static_cast<double>(k) * kDiskBytesPerNeighbor;
   std::error_code error;
   const auto available = static_cast<double>(std::filesystem::space(folder, error).available);
   if (error) fail_to_write(folder, error.value());

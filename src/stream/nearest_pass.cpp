@@ -1,6 +1,7 @@
 #include "stream/nearest_pass.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <tuple>
 #include <utility>
@@ -11,22 +12,26 @@
 namespace dimscope {
 namespace {
 
-/// The distinct rows of a block that may be neighbours, in priority order.
-struct References {
-  References(const Space& space, std::uint64_t seed, const Eligible& eligible, Executor& executor) {
-    const std::vector<std::uint64_t> all = row_priorities(space, seed, executor);
-    for (const Id row : priority_order(all, executor)) {
-      if (!is_within_share(all[row], eligible.share)) break;
-      const bool is_copy = !rows.empty() && priorities.back() == all[row];
-      if (is_copy || std::ranges::binary_search(eligible.merged, all[row])) continue;
-      rows.push_back(row);
-      priorities.push_back(all[row]);
-    }
-  }
+bool is_before(const Found& a, const Found& b) {
+  return std::tie(a.distance, a.priority, a.row) < std::tie(b.distance, b.priority, b.row);
+}
 
+/// The first row of each eligible point. They stay in the block's order, which the search reads fastest.
+std::vector<Id> eligible_rows(std::span<const std::uint64_t> priorities, const Eligible& eligible) {
+  constexpr Id kFree = -1;
+  std::vector<Id> table(std::bit_ceil(2 * priorities.size()), kFree);
+  const std::size_t mask = table.size() - 1;
   std::vector<Id> rows;
-  std::vector<std::uint64_t> priorities;
-};
+  for (std::size_t row = 0; row < priorities.size(); ++row) {
+    const std::uint64_t priority = priorities[row];
+    if (!is_within_share(priority, eligible.share) || std::ranges::binary_search(eligible.merged, priority))
+      continue;
+    std::size_t slot = priority & mask;
+    while (table[slot] != kFree && priorities[table[slot]] != priority) slot = (slot + 1) & mask;
+    if (table[slot] == kFree) rows.push_back(table[slot] = static_cast<Id>(row));
+  }
+  return rows;
+}
 
 }  // namespace
 
@@ -59,27 +64,27 @@ std::string NearestPass::job() const {
 void NearestPass::add(const Points& block, std::size_t first_row, const Execution& execution) {
   Executor executor(execution);
   const Space space = setting_.space_of(block, first_row, executor);
-  const References references(space, setting_.seed, eligible_, executor);
+  const std::vector<std::uint64_t> priorities = row_priorities(space, setting_.seed, executor);
+  const std::vector<Id> rows = eligible_rows(priorities, eligible_);
   const Space query_space = setting_.space_of(setting_.points_in(queries_), 0, executor);
   const std::vector<Id> queries = first_ids(sizes_.size());
   const auto keep = [&](std::size_t query, std::span<Neighbor> neighbors) {
     std::vector<Found> offered;
-    offered.reserve(std::min(neighbors.size(), depth_));
-    for (const auto [distance, id] : neighbors.first(std::min(neighbors.size(), depth_))) {
-      offered.push_back({distance, references.priorities[id], first_row + references.rows[id]});
-    }
+    offered.reserve(neighbors.size());
+    for (const auto [distance, id] : neighbors)
+      offered.push_back({distance, priorities[rows[id]], first_row + rows[id]});
+    // Ties arrive in the order of the rows.
+    if (!std::ranges::is_sorted(offered, is_before)) std::ranges::sort(offered, is_before);
     offer(query, offered);
   };
   const std::vector<double> radii = reach_;
-  visit_nearest_within({{&query_space, queries}, {&space, references.rows}}, depth_, radii, keep, executor);
+  visit_nearest_within({{&query_space, queries}, {&space, rows}}, depth_, radii, keep, executor);
 }
 
 void NearestPass::offer(std::size_t query, std::span<const Found> offered) {
   if (offered.empty()) return;
   std::vector<Found> both(sizes_[query] + offered.size());
-  std::ranges::merge(list(query), offered, both.begin(), [](const Found& a, const Found& b) {
-    return std::tie(a.distance, a.priority, a.row) < std::tie(b.distance, b.priority, b.row);
-  });
+  std::ranges::merge(list(query), offered, both.begin(), is_before);
   const auto copies = std::ranges::unique(both, {}, &Found::priority);
   sizes_[query] = std::min(both.size() - copies.size(), depth_);
   std::copy_n(both.begin(), sizes_[query], &found_[query * depth_]);

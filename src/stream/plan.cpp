@@ -7,6 +7,7 @@
 
 #include "analysis/run.hpp"
 #include "core/declare.hpp"
+#include "core/distinct.hpp"
 #include "core/memory.hpp"
 #include "core/message.hpp"
 #include "search/search.hpp"
@@ -26,10 +27,13 @@ bool can_gather(const Shape& shape, double limit) {
 }
 
 std::size_t block_rows(const Shape& shape, const Budget& budget) {
-  // Larger blocks are no faster. Each row also has a priority and a place in their order.
-  constexpr std::size_t kLargestBlock = 128 << 20;
-  return std::max<std::size_t>(256,
-                               std::min(budget.part, kLargestBlock) / (Setting::row_bytes_of(shape) + 32));
+  // A block of this many bytes and rows repays preparing the queries for it; a larger one is no faster.
+  constexpr std::size_t kAmpleBytes = 64 << 20;
+  constexpr std::size_t kAmpleRows = 1 << 16;
+  constexpr std::size_t kFewestRows = 256;
+  // Each row also has a priority, and a place in the table that finds copies.
+  const std::size_t each = Setting::row_bytes_of(shape) + 32;
+  return std::max(kFewestRows, std::min(budget.part / each, std::max(kAmpleBytes / each, kAmpleRows)));
 }
 
 }  // namespace
@@ -108,7 +112,8 @@ double estimate_seconds(const Shape& shape, const Points& some, bool in_memory,
                      .progress = options.execution.progress});
   const Space space(some, {options.geometry.metric, options.geometry.period, options.geometry.scaling},
                     executor);
-  const std::vector<Id> ids = first_ids(some.rows());
+  const std::vector<Id> ids = find_distinct(space, options.seed, executor).row;
+  if (ids.size() < 2) return 0;
   const RowSet references{&space, ids};
   // Up to here a tree does the search, and its cost grows with the queries plus the references.
   const bool uses_tree = shape.columns <= 8;

@@ -10,8 +10,10 @@
 namespace dimscope {
 namespace {
 
-/// Up to this many rows, the distinct ones are counted exactly. Beyond, the count is good to about 0.1%.
-constexpr double kCounted = 1 << 20;
+/// Up to this many rows, the distinct ones are counted exactly.
+constexpr double kCountedExactly = 1 << 20;
+/// Beyond, about this many are counted, which gives their number to 0.2%.
+constexpr double kCounted = 1 << 18;
 
 }  // namespace
 
@@ -119,7 +121,8 @@ Sample draw_sample(Stream& stream, const Setting& setting, std::size_t wanted) {
   // The margin allows for chance, and for a third of the rows being copies.
   const double kept = 1.6 * static_cast<double>(wanted);
   for (auto distinct = static_cast<double>(setting.shape.rows);;) {
-    const double counted_share = std::min(1.0, std::max(kCounted, kept) / distinct);
+    const double counted_share =
+        distinct <= kCountedExactly ? 1 : std::min(1.0, std::max(kCounted, kept) / distinct);
     SamplePass pass(setting, counted_share, kept / distinct);
     stream.run(pass, {"sampling rows"});
     Sample sample = pass.finish();

@@ -90,7 +90,7 @@ def test_distinct_count_of_a_long_stream_is_flagged_as_an_estimate(copies):
     loaded = ds.dimension(points, "l2n2", n_queries=50)
     assert (streamed.value, streamed.interval) == (loaded.value, loaded.interval)
     assert streamed.n_distinct_estimated
-    assert streamed.n_distinct == pytest.approx(1_100_000, rel=0.003)
+    assert streamed.n_distinct == pytest.approx(1_100_000, rel=0.006)
     assert ["estimated" in note for note in streamed.warnings if note.code == "duplicates"] == [True] * bool(
         copies
     )

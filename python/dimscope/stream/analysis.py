@@ -23,6 +23,7 @@ from dimscope.stream.runner import Runner
 from dimscope.stream.shards import ArrayShard, DaskShard
 
 LONG_SECONDS = 600.0
+_MOST_BYTES_TO_HASH = 256 << 20
 _TRIAL_BYTES = 32 << 20
 _TRIAL_ROWS = 1 << 17
 
@@ -61,7 +62,12 @@ def analyze(data: Any, call: Call, resources: Resources) -> list[Result]:
                 return call.in_memory(loaded(data if isinstance(data, Matrix | np.memmap) else dataset))
             run = (dataset.source, dataset.rows, call.requests, {**call.options, "threads": None})
             work = work_folder(resources.work_dir)
-            checkpoints = Checkpoints(work, run, dataset.stamp())
+            # An array's stamp is a hash of all its values, which a short job would not repay.
+            is_costly = (
+                isinstance(data, Matrix | np.memmap)
+                and dataset.rows * dataset.row_bytes > _MOST_BYTES_TO_HASH
+            )
+            checkpoints = Checkpoints(work, run, dataset.stamp() if may_take_long or not is_costly else None)
             runner = Runner(dataset, block_rows, call.options, cluster, work, checkpoints, call.progress)
             results = _stream(stack.enter_context(runner), dataset, data, call, memory)
         except InputError as error:
@@ -77,7 +83,7 @@ def loaded(data: Any) -> Matrix:
     if (names := file_names(data)) is not None:
         data = open_data(names)
     if isinstance(data, Dataset):
-        return Matrix(data.first_rows(data.rows), data.columns, notes=data.notes)
+        return Matrix(data.values(), data.columns, notes=data.notes)
     return as_matrix(data)
 
 
@@ -120,19 +126,21 @@ def _stream(runner: Runner, dataset: Dataset, data: Any, call: Call, memory: int
 def _announce_time(
     dataset: Dataset, call: Call, in_memory: bool, memory: int, cluster: Cluster | None
 ) -> None:
-    count = max(2, min(_TRIAL_ROWS, _TRIAL_BYTES // (dataset.width * dataset.dtype.itemsize)))
+    count = max(2, min(_TRIAL_ROWS, _TRIAL_BYTES // dataset.row_bytes))
     options = call.options if cluster is None else cluster.options
     seconds = _core.estimate_seconds(
         dataset.rows, dataset.first_rows(count), in_memory, list(call.requests), options, memory
     )
-    seconds /= 1 if cluster is None else cluster.threads()
+    seconds /= 1 if cluster is None else cluster.threads().total()
     if seconds < LONG_SECONDS:
         return
     log.warning(
         "this job searches all %s rows against each other, which will take roughly %s%s",
         f"{dataset.rows:,}",
         _duration(seconds),
-        "" if in_memory or dataset.stamp() is None else "; if interrupted, it resumes when run again",
+        ""
+        if in_memory or isinstance(dataset.shards[0], DaskShard)
+        else "; if interrupted, it resumes when run again",
     )
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import bisect
 import importlib
+import itertools
 import queue
 import sys
 import warnings
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
@@ -19,12 +20,12 @@ from dimscope import _core
 from dimscope.errors import InputError
 from dimscope.stream.checkpoints import log
 from dimscope.stream.dataset import Dataset, Span
-from dimscope.stream.shards import ArrayShard, DaskShard
+from dimscope.stream.shards import ArrayShard, DaskShard, FileShard
 
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 0.2
-_TASKS_PER_THREAD = 16
-_FEWEST_TASK_ROWS = 2048
+_SHORT_TASK_BYTES = 64 << 20
+_FILE_TASK_BYTES = 1 << 30
 
 
 def run_task(
@@ -80,55 +81,57 @@ class Cluster:
         self.options = {**options, "threads": options.get("threads") or 1}
         self._had_workers = True
 
-    def threads(self) -> int:
-        """The threads of all workers, and at least one."""
-        threads = sum(self._client.nthreads().values())
+    def threads(self) -> Counter[str]:
+        """The threads of each worker. While there is none, one that stands for the first to come."""
+        threads = Counter(self._client.nthreads())
         if self._had_workers and not threads:
             log.warning("the scheduler has no workers; waiting for one")
-        self._had_workers = threads > 0
-        return max(1, int(threads))
+        self._had_workers = bool(threads)
+        return threads or Counter([""])
 
     def feed(
         self, current: Any, dataset: Dataset, spans: list[Span], block_rows: int, tick: Callable[[], None]
     ) -> Generator[Span, None, None]:
         """Merges the spans into the pass, yielding each piece as it arrives.
 
-        Only a few tasks are out at a time, so that each starts from what those before it have found.
+        A task is submitted only when a thread is free, so that it starts from what those before it found.
         """
         if not spans:
             return
-        task_rows = max(
-            _FEWEST_TASK_ROWS, min(block_rows, dataset.rows // (_TASKS_PER_THREAD * self.threads()))
-        )
-        waiting = deque(_pieces(spans, dataset.cuts(task_rows), task_rows))
+        waiting = deque(_pieces(spans, dataset, self.threads().total(), learns=bool(current.hint())))
         # A task, unlike scattered data, can be run again when its worker is lost.
-        job = self._submit(bytes, current.job())
-        running: dict[Any, Span] = {}
+        job = self._submit(None, bytes, current.job())
+        running: dict[Any, tuple[Span, str]] = {}
         arrived: queue.SimpleQueue[Any] = queue.SimpleQueue()
         try:
             while waiting or running:
-                for _ in range(min(len(waiting), 2 * self.threads() - len(running))):
+                free = self.threads() - Counter(worker for _, worker in running.values())
+                for worker in itertools.islice(free.elements(), len(waiting)):
                     span = waiting.popleft()
                     arguments = (self._rows(dataset, span), span, block_rows, dataset.dtype, self.options)
-                    future = self._submit(run_task, job, current.hint(), *arguments)
-                    running[future] = span
+                    # Left alone, Dask keeps tasks beside their inputs, which for files means the job alone.
+                    preferred = None if isinstance(dataset.shards[0], DaskShard) else worker
+                    future = self._submit(preferred, run_task, job, current.hint(), *arguments)
+                    running[future] = span, worker
                     future.add_done_callback(arrived.put)
                 try:
                     future = arrived.get(timeout=_LOOK_SECONDS)
                 except queue.Empty:
                     tick()
                     continue
-                current.merge(self._result(future, dataset, running[future]))
+                span, _ = running.pop(future)
+                current.merge(self._result(future, dataset, span))
                 future.release()
-                yield running.pop(future)
+                yield span
         finally:
             for future in [job, *running]:
                 future.release()
 
-    def _submit(self, function: Callable[..., bytes], *arguments: Any) -> Any:
+    def _submit(self, preferred: str | None, function: Callable[..., bytes], *arguments: Any) -> Any:
+        placing = {"workers": [preferred], "allow_other_workers": True} if preferred else {}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(function, *arguments, pure=False)
+            return self._client.submit(function, *arguments, pure=False, **placing)
 
     def _rows(self, dataset: Dataset, span: Span) -> Any:
         only = dataset.shards[0]
@@ -148,10 +151,20 @@ class Cluster:
             ) from error
 
 
-def _pieces(spans: list[Span], cuts: list[int], rows: int) -> Iterator[Span]:
-    """The spans, each divided at the first cut after every `rows` rows."""
+def _pieces(spans: list[Span], dataset: Dataset, threads: int, *, learns: bool) -> Iterator[Span]:
+    """Long tasks cost least, but the last are short, so that all threads end together.
+
+    In a pass that `learns` from earlier rows the first are short too, as they start from nothing.
+    """
+    row_bytes = dataset.row_bytes
+    # The rows of an array reach a task all at once; those of files, a block at a time.
+    most = (_FILE_TASK_BYTES if isinstance(dataset.shards[0], FileShard) else _SHORT_TASK_BYTES) // row_bytes
+    total = sum(last - first for first, last in spans)
+    fewest = max(2, min(_SHORT_TASK_BYTES // row_bytes, total // ((4 if learns else 1) * threads)))
+    cuts, given = dataset.cuts(fewest // 2), 0
     for first, last in spans:
         while first < last:
-            end = min(last, cuts[min(bisect.bisect_left(cuts, first + rows), len(cuts) - 1)])
+            rows = min(most, 3 * given // threads if learns else most, (total - given) // (2 * threads))
+            end = min(last, cuts[min(bisect.bisect_left(cuts, first + max(fewest, rows)), len(cuts) - 1)])
             yield first, end
-            first = end
+            first, given = end, given + end - first

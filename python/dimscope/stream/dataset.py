@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from dimscope.arrays import require_memory, storage_type
+from dimscope.arrays import as_matrix, require_memory, storage_type
 from dimscope.columns import Array, Selection
 from dimscope.errors import InputError
 from dimscope.io import Table
@@ -24,7 +24,7 @@ from dimscope.io.reading import naming_errors
 from dimscope.io.source import Source
 from dimscope.stream.listing import list_shards
 from dimscope.stream.parquet import ParquetShard
-from dimscope.stream.shards import FileShard, Hdf5Shard, Shard, WholeShard, open_npy, open_vecs
+from dimscope.stream.shards import BinaryShard, FileShard, Hdf5Shard, Shard, WholeShard, open_npy, open_vecs
 
 Span = tuple[int, int]
 """The rows from one number up to, but not including, another."""
@@ -62,6 +62,7 @@ class Dataset:
                     f"{shard.name}: it has {shard.width} columns, but {usual.name} has {usual.width}"
                 )
         self.dtype = storage_type(np.result_type(*{shard.dtype for shard in self.shards}))
+        self.row_bytes = max(1, self.width * self.dtype.itemsize)
         own = (f"{s.name}: {note}" for s in self.shards[1:] for note in s.notes if note not in first.notes)
         self.notes = [*notes, *first.notes, *own]
         self.starts = list(itertools.accumulate((shard.rows for shard in self.shards), initial=first_row))
@@ -84,7 +85,7 @@ class Dataset:
         return sorted({*self.starts, *inner})
 
     def stamp(self) -> str | None:
-        """Changes whenever the rows do; None if nothing cheap does."""
+        """Changes whenever the rows do; None if nothing does."""
         stamps = [stamp for _, stamp in self.file_stamps()] or [self.shards[0].stamp()]
         return None if None in stamps else repr(stamps)
 
@@ -108,6 +109,19 @@ class Dataset:
                 coming = thread.submit(next, reading, None)
                 yield block
 
+    def plain_file(self) -> BinaryShard | None:
+        """The only shard, if its bytes are already the rows that the library takes."""
+        only = self.shards[0]
+        if len(self.shards) == 1 and isinstance(only, BinaryShard) and only.holds_plain_rows(self.dtype):
+            return only
+        return None
+
+    def values(self) -> Array:
+        """All the rows, mapped if they can be."""
+        if (file := self.plain_file()) is None:
+            return self.first_rows(self.rows)
+        return as_matrix(np.memmap(file.path, self.dtype, "r", file.offset, (self.rows, self.width))).values
+
     def first_rows(self, count: int) -> Array:
         count = min(count, self.rows)
         require_memory((count, self.width), self.dtype, self.source or "the data")
@@ -122,7 +136,7 @@ class Dataset:
                 labels.append(shard.labels())
         shared = [name for name in labels[0][0] if all(name in columns for columns, _ in labels)]
         whole = {name: _joined([columns[name] for columns, _ in labels]) for name in shared}
-        rows = self.first_rows(self.rows) if values else np.empty((self.rows, 0))
+        rows = self.values() if values else np.empty((self.rows, 0))
         table = Table(rows, self.columns, None, self.notes, whole, self.source, None, whole)
         if all(kept is None for _, kept in labels):
             return table

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import shutil
 import tempfile
 from collections.abc import Callable, Generator
@@ -14,7 +13,7 @@ from dimscope.errors import InputError
 from dimscope.graph import Progress
 from dimscope.stream.checkpoints import Checkpoints
 from dimscope.stream.dataset import Dataset, Span
-from dimscope.stream.shards import BinaryShard, SpoolShard
+from dimscope.stream.shards import PIECE_BYTES, SpoolShard
 
 if TYPE_CHECKING:
     from dimscope.stream.cluster import Cluster
@@ -51,10 +50,13 @@ class Runner(ExitStack):
 
         edges = [0, *(edge for span in done for edge in span), rows]
         left = [span for span in zip(edges[::2], edges[1::2], strict=True) if span[0] < span[1]]
+        # A pass that learns nothing from earlier rows only glances at each, best while it is in the cache.
+        glanced = min(self._block_rows, 1 + PIECE_BYTES // self._dataset.row_bytes)
+        block_rows = self._block_rows if current.hint() else glanced
         if self._cluster is None:
-            feeding = self._feed(current, left, report)
+            feeding = self._feed(current, left, block_rows, report)
         else:
-            feeding = self._cluster.feed(current, self._dataset, left, self._block_rows, lambda: report(0))
+            feeding = self._cluster.feed(current, self._dataset, left, block_rows, lambda: report(0))
         with closing(feeding):
             for span in feeding:
                 done = _with_span(done, span)
@@ -63,7 +65,7 @@ class Runner(ExitStack):
                 report(0)
 
     def _feed(
-        self, current: Any, spans: list[Span], report: Callable[[float], None]
+        self, current: Any, spans: list[Span], block_rows: int, report: Callable[[float], None]
     ) -> Generator[Span, None, None]:
         size, reached = 0, 0.0
 
@@ -74,7 +76,7 @@ class Runner(ExitStack):
             report(size * reached)
 
         for span in spans:
-            with closing(self._dataset.blocks(span, self._block_rows)) as blocks:
+            with closing(self._dataset.blocks(span, block_rows)) as blocks:
                 for first, block in blocks:
                     size, reached = len(block), 0.0
                     current.add(block, first, self._options, within_block)
@@ -82,15 +84,11 @@ class Runner(ExitStack):
 
     def gather(self) -> tuple[int, int]:
         """An open file of plain rows, and where they start: the input if it is one, or else a copy."""
-        dataset, only = self._dataset, self._dataset.shards[0]
-        if (
-            len(dataset.shards) == 1
-            and isinstance(only, BinaryShard)
-            and only.holds_plain_rows(dataset.dtype)
-        ):
+        dataset = self._dataset
+        if (only := dataset.plain_file()) is not None:
             return self.enter_context(only.open()).fileno(), only.offset
         shape = (dataset.rows, dataset.width)
-        spool = self._scratch_file(math.prod(shape) * dataset.dtype.itemsize)
+        spool = self._scratch_file(dataset.rows * dataset.row_bytes)
         with closing(dataset.blocks((0, dataset.rows), self._block_rows)) as blocks:
             for first, block in blocks:
                 self._progress("gathering rows", first / dataset.rows)

@@ -25,7 +25,6 @@ Fill = Callable[[Array], None]
 """Writes the next rows into the array that it is given."""
 
 PIECE_BYTES = 4 << 20
-_MOST_BYTES_TO_HASH = 1 << 30
 
 
 class Shard(ABC):
@@ -53,7 +52,7 @@ class Shard(ABC):
         return range(0, self.rows, step)
 
     def stamp(self) -> object:
-        """Changes whenever the rows do; None if nothing cheap does."""
+        """Changes whenever the rows do; None if nothing does."""
         return None
 
     def labels(self) -> tuple[dict[str, Array], Array | None]:
@@ -98,8 +97,6 @@ class ArrayShard(Shard):
                 mapping.madvise(mmap.MADV_DONTNEED)  # Pages that were read would stay resident.
 
     def stamp(self) -> object:
-        if self.array.nbytes > _MOST_BYTES_TO_HASH:
-            return None
         digest = hashlib.sha256()
         for piece in self.pieces(0):
             digest.update(piece.data)
@@ -207,7 +204,11 @@ class BinaryShard(FileShard):
 
 
 def _read_into(file: Any, out: Array) -> None:
-    if file.readinto(out.reshape(-1).view(np.uint8)) != out.nbytes:
+    # In pieces, because Ctrl-C waits for a read to end.
+    flat = out.reshape(-1).view(np.uint8)
+    if sum(file.readinto(flat[at : at + PIECE_BYTES]) for at in range(0, len(flat), PIECE_BYTES)) != len(
+        flat
+    ):
         raise InputError("it has been cut short since the run began")
 
 
