@@ -78,9 +78,9 @@ def compare(
     ):
         results = [Result.from_core("dimension", a, m.notes) for a, m in zip(answers, matrices, strict=True)]
         differences = [(keys[higher], keys[lower]) for higher, lower in pairs]
-        name = results[0].method
-        comparisons[name] = Comparison(name, size, dict(zip(keys, results, strict=True)), differences)
-    return comparisons if method == "all" else comparisons[name]
+        used = results[0].method
+        comparisons[used] = Comparison(used, size, dict(zip(keys, results, strict=True)), differences)
+    return comparisons if method == "all" else comparisons[used]
 
 
 def _split(matrix: Matrix, by: Any) -> dict[Any, Matrix]:

@@ -11,7 +11,7 @@ def cloud(rows, dimension, seed):
     return np.pad(np.random.default_rng(seed).normal(size=(rows, dimension)), [(0, 0), (0, 12 - dimension)])
 
 
-@pytest.mark.parametrize("method", [None, "l2n2"])
+@pytest.mark.parametrize("method", [None, "mle"])
 def test_unequal_classes_of_one_distribution_do_not_differ(method):
     labels = np.repeat([0, 1], [63, 229])
     runs = [ds.compare(cloud(292, 12, seed), by=labels, method=method) for seed in range(100)]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dimscope import InputError, NeighborGraph, Result, load_graph
+from dimscope import InputError, NeighborGraph, Notice, Result, load_graph, table_scaling
 from dimscope.cli.options import PREFIX, in_command_words, library_arguments
 from dimscope.cli.terminal import print_notes, progress_bar
 from dimscope.io import Table
@@ -56,7 +56,7 @@ def _names(text: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class _SavedGraph(Table):
+class SavedGraph(Table):
     """A graph given in place of its points, as a table without columns."""
 
     graph: NeighborGraph | None = None
@@ -89,7 +89,7 @@ def open_table(file: str, arguments: argparse.Namespace, **changes: Any) -> "Tab
     """The points, which if they are many are left on disk for the call to read."""
     if Path(file).suffix == ".graph":
         graph = load_graph(file)
-        return _SavedGraph(np.empty((len(graph), 0)), source=file, graph=graph)
+        return SavedGraph(np.empty((len(graph), 0)), source=file, graph=graph)
     names = ("columns", "exclude", "skip_bad_rows", "decimal", "header")
     reading = {name: getattr(arguments, name) for name in names} | changes
     given = library_arguments(arguments)
@@ -119,11 +119,20 @@ def call(function: Callable[..., Any], data: Any, arguments: argparse.Namespace,
     try:
         with progress_bar() as progress:
             return function(
-                data.graph if isinstance(data, _SavedGraph) else data, progress=progress, **keywords
+                data.graph if isinstance(data, SavedGraph) else data, progress=progress, **keywords
             )
     except InputError as error:
         message = in_command_words(str(error))
         raise InputError(_located(message, data, extra.get("reference"))) from error
+
+
+def outlier_scaling(data: "Table | Dataset", arguments: argparse.Namespace) -> dict[str, str]:
+    """The library's scaling for outliers in a table, as a keyword, unless the user or a graph decides."""
+    given = library_arguments(arguments)
+    is_tabular = data.is_tabular if isinstance(data, Table) else data.columns is not None
+    if not is_tabular or "scaling" in given or getattr(arguments, "graph", None) is not None:
+        return {}
+    return {"scaling": table_scaling(**{name: given[name] for name in ("metric", "period") if name in given})}
 
 
 def _located(message: str, table: Any, reference: Table | None) -> str:
@@ -158,12 +167,12 @@ def with_values(results: Sequence[Result]) -> list[Result]:
 
 def print_warnings(results: Sequence[Result], first: Iterable[str] = ()) -> None:
     """Each warning once. One that only some methods gave is put under their names."""
-    owners: dict[str, list[str]] = {}
+    owners: dict[Notice, list[str]] = {}
     for result in results:
         for warning in result.warnings:
             owners.setdefault(warning, []).append(result.method)
     notes = list(first)
-    for warning, names in owners.items():
-        is_general = len(names) == len(results) or getattr(warning, "code", "") in _ABOUT_THE_DATA
-        notes.append(in_command_words(warning if is_general else f"{', '.join(names)}: {warning}"))
+    for note, names in owners.items():
+        is_general = len(names) == len(results) or note.code in _ABOUT_THE_DATA
+        notes.append(in_command_words(note if is_general else f"{', '.join(names)}: {note}"))
     print_notes(notes)

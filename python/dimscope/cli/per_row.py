@@ -30,11 +30,16 @@ class Scored:
     """One, or with `--method all` one for each method that accepted the data."""
     answer: Any
     """What `--json` prints: values stand at the rows of the file, with NaN for a skipped one."""
+    keywords: dict[str, Any]
+    """The reference and the default scaling, where the call had them."""
 
 
-def score(function: Callable[..., Any], arguments: argparse.Namespace, **extra: Any) -> Scored:
+def score(
+    function: Callable[..., Any], arguments: argparse.Namespace, *, scale_tables: bool = False
+) -> Scored:
     inputs.check_table_destination(arguments)
     notes = []
+    extra: dict[str, Any] = {}
     if arguments.reference is None:
         data = inputs.open_table(arguments.file, arguments)
     else:
@@ -43,6 +48,8 @@ def score(function: Callable[..., Any], arguments: argparse.Namespace, **extra: 
         same = {"columns": reference.columns, "exclude": []} if reference.columns else {}
         data = inputs.read_table(arguments.file, arguments, **same)
         notes = [f"{reference.source}: {note}" for note in reference.notes]
+    if scale_tables:
+        extra |= inputs.outlier_scaling(extra.get("reference", data), arguments)
     answer = inputs.call(function, data, arguments, method=arguments.method, **extra)
     table = data if isinstance(data, Table) else data.table(values=False)
     results = inputs.results_of(answer)
@@ -51,9 +58,8 @@ def score(function: Callable[..., Any], arguments: argparse.Namespace, **extra: 
         r.method: r if r.values is None else replace(r, values=in_file_order(table, r.values))
         for r in results
     }
-    return Scored(
-        table, inputs.with_values(results), placed if isinstance(answer, dict) else placed[answer.method]
-    )
+    shown = placed if isinstance(answer, dict) else placed[answer.method]
+    return Scored(table, inputs.with_values(results), shown, extra)
 
 
 def in_file_order(table: Table, values: Array) -> Array:

@@ -34,7 +34,7 @@ def print_notes(notes: Iterable[str]) -> None:
 def number(value: float | None) -> str:
     if value is None or math.isnan(value):
         return "-"
-    return f"{value:.2f}" if 1 <= abs(value) < 1e6 else f"{value:.3g}"
+    return f"{value:.2f}" if 1 <= abs(value) < 1e6 else f"{value:#.3g}"
 
 
 def interval(bounds: Sequence[float] | None) -> str:
@@ -42,6 +42,10 @@ def interval(bounds: Sequence[float] | None) -> str:
 
 
 def print_table(columns: Sequence[tuple[str, Sequence[object]]]) -> None:
+    print(*table_lines(columns), sep="\n")
+
+
+def table_lines(columns: Sequence[tuple[str, Sequence[object]]]) -> list[str]:
     """Aligned columns, each a heading and its cells. Numbers go to the right and text to the left."""
     aligned = []
     for heading, values in columns:
@@ -49,8 +53,7 @@ def print_table(columns: Sequence[tuple[str, Sequence[object]]]) -> None:
         cells = [printable(number(v) if isinstance(v, float) else v) for v in (heading, *values)]
         width = max(map(len, cells))
         aligned.append([cell.rjust(width) if is_number else cell.ljust(width) for cell in cells])
-    for row in zip(*aligned, strict=True):
-        print("  ".join(row).rstrip())
+    return ["  ".join(row).rstrip() for row in zip(*aligned, strict=True)]
 
 
 def plain(value: Any) -> Any:

@@ -6,7 +6,7 @@ import importlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -44,6 +44,8 @@ class Table(Matrix):
     """For each row of the file, whether it is in `values`; None if no row was skipped."""
     file_columns: dict[str, Array] = field(default_factory=dict)
     """`carried`, with the skipped rows too."""
+    is_tabular: bool = False
+    """Whether the coordinates are a table's columns, which may differ in unit, and not an array."""
 
     def file_rows(self) -> Array:
         """The row of the file, counted from 0 below any header, that each point came from."""
@@ -74,7 +76,10 @@ def read(
     source = Source.parse(file)
     options = ReadOptions(Selection(columns, exclude), skip_bad_rows, decimal, header)
     with naming_errors(str(source)):
-        return _table(_read_matrix(source, options), str(source), skip_bad_rows)
+        table = _table(_read_matrix(source, options), str(source), skip_bad_rows)
+    module, _ = _reader(source)
+    is_tabular = module in ("text", "workbook") or (module == "database" and table.columns is not None)
+    return replace(table, is_tabular=is_tabular)
 
 
 @contextmanager
@@ -91,15 +96,18 @@ def naming_errors(source: str) -> Iterator[None]:
         raise InputError(f"{source}: cannot be read: {cause}") from error
 
 
+def _reader(source: Source) -> list[str]:
+    return _READERS.get(source.path.suffix.lower(), "text.read_text").split(".")
+
+
 def _read_matrix(source: Source, options: ReadOptions) -> Matrix:
-    extension = source.path.suffix.lower()
     if source.path.is_dir():
         raise InputError("it is a folder, not a file")
     if source.path.is_file() and source.path.stat().st_size == 0:
         raise InputError("the file is empty")
-    if extension in _PICKLES:
+    if source.path.suffix.lower() in _PICKLES:
         raise InputError("a pickle can run code when read, so it is refused; save it as .npy or .safetensors")
-    module, function = _READERS.get(extension, "text.read_text").split(".")
+    module, function = _reader(source)
     if source.name is not None and module not in ("containers", "workbook"):
         raise InputError("this format holds one table, so it takes no :NAME; choose columns with --columns")
     matrix: Matrix = getattr(importlib.import_module(f"dimscope.io.{module}"), function)(source, options)
@@ -108,7 +116,7 @@ def _read_matrix(source: Source, options: ReadOptions) -> Matrix:
 
 def _table(matrix: Matrix, source: str, skip_bad_rows: bool) -> Table:
     values, notes, carried = matrix.values, matrix.notes, matrix.carried
-    kept = np.isfinite(values).all(axis=1) if skip_bad_rows else None
+    kept = np.asarray(np.isfinite(values).all(axis=1)) if skip_bad_rows else None
     if kept is None or kept.all():
         return Table(values, matrix.columns, None, notes, carried, source, None, carried)
     if not kept.any():
