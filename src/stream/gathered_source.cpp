@@ -46,13 +46,13 @@ class GatheredSource final : public Source {
     if (is_subset_) return mapped_->search(request, executor);
     if (!fits(request.queries, request.k)) {
       ListFile file(stream_.scratch_folder(), request.queries, request.k);
-      visit_lists(request, [&](std::size_t point, const auto& ids, const auto& distances) {
+      visit_lists(request, executor, [&](std::size_t point, const auto& ids, const auto& distances) {
         file.store(point, ids, distances);
       });
       return file.finish(mappings_);
     }
     NeighborTable table(request.queries, request.k);
-    visit_lists(request, [&](std::size_t point, const auto& ids, const auto& distances) {
+    visit_lists(request, executor, [&](std::size_t point, const auto& ids, const auto& distances) {
       std::ranges::copy(ids, table.ids.data() + point * request.k);
       std::ranges::copy(distances, table.distances.data() + point * request.k);
     });
@@ -71,21 +71,24 @@ class GatheredSource final : public Source {
   }
 
   template <class Store>
-  void visit_lists(const ListRequest& request, const Store& store) {
+  void visit_lists(const ListRequest& request, const Executor& executor, const Store& store) {
     const Distinct& points = *distinct();
     // In the order of the file, so that each pass's queries are one stretch of it.
     std::vector<Id> rows(points.row.data(), points.row.data() + request.queries);
     std::ranges::sort(rows);
     std::vector<Id> ids(request.k);
     std::vector<double> distances(request.k);
-    search_stream(stream_, setting_, {space().points(), rows, [](Id row) { return row; }}, request.k,
-                  {request.share, merged_}, part_, [&](Id row, std::span<const Found> list) {
-                    for (std::size_t rank = 0; rank < list.size(); ++rank) {
-                      ids[rank] = points.point[list[rank].row];
-                      distances[rank] = list[rank].distance;
-                    }
-                    store(points.point[row], ids, distances);
-                  });
+    search_stream(
+        stream_, setting_, {space().points(), rows, [](Id row) { return row; }}, request.k,
+        {request.share, merged_}, part_,
+        [&](Id row, std::span<const Found> list) {
+          for (std::size_t rank = 0; rank < list.size(); ++rank) {
+            ids[rank] = points.point[list[rank].row];
+            distances[rank] = list[rank].distance;
+          }
+          store(points.point[row], ids, distances);
+        },
+        executor.execution());
   }
 
   Stream& stream_;

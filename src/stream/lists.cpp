@@ -4,6 +4,33 @@
 #include <vector>
 
 namespace dimscope {
+namespace {
+
+constexpr std::size_t kWarmingRows = 1 << 14;
+
+/// The values of every `step`-th of `rows`.
+std::vector<std::byte> copy_rows(const Points& points, std::span<const Id> rows, std::size_t step,
+                                 const Setting& setting) {
+  std::vector<std::byte> values;
+  values.reserve((rows.size() / step + 1) * setting.row_bytes());
+  for (std::size_t at = 0; at < rows.size(); at += step) {
+    const auto* row = static_cast<const std::byte*>(points.row(rows[at]));
+    values.insert(values.end(), row, row + setting.row_bytes());
+  }
+  return values;
+}
+
+/// Reports all progress as the start of `step`.
+Execution before(const Step& step, const Execution& execution) {
+  Execution waiting{.threads = execution.threads, .device = execution.device, .progress = {}};
+  if (!execution.progress) return waiting;
+  waiting.progress = [&](std::string_view /*stage*/, double /*done*/) {
+    return execution.progress(step.stage, static_cast<double>(step.index) / static_cast<double>(step.count));
+  };
+  return waiting;
+}
+
+}  // namespace
 
 std::size_t queries_per_pass(const Shape& shape, std::size_t depth, std::size_t bytes) {
   constexpr std::size_t kFewestBytes = 32 << 20;
@@ -12,7 +39,8 @@ std::size_t queries_per_pass(const Shape& shape, std::size_t depth, std::size_t 
 }
 
 void search_stream(Stream& stream, const Setting& setting, const HeldQueries& queries, std::size_t k,
-                   const Eligible& eligible, std::size_t bytes, const FoundSink& sink) {
+                   const Eligible& eligible, std::size_t bytes, const FoundSink& sink,
+                   const Execution& execution) {
   // A point lies where its first copy does, which is known only after the pass. So lists leave room for
   // the whole window.
   const std::size_t window = std::min(setting.geometry.exclude_window, setting.shape.rows);
@@ -23,14 +51,12 @@ void search_stream(Stream& stream, const Setting& setting, const HeldQueries& qu
   std::vector<Found> list;
   for (std::size_t index = 0; index < passes; ++index) {
     const auto batch = queries.positions.first((index + 1) * count / passes).subspan(index * count / passes);
-    std::vector<std::byte> values;
-    values.reserve(batch.size() * setting.row_bytes());
-    for (const Id position : batch) {
-      const auto* row = static_cast<const std::byte*>(queries.values.row(position));
-      values.insert(values.end(), row, row + setting.row_bytes());
-    }
-    NearestPass pass(setting, std::move(values), depth, eligible);
-    stream.run(pass, {"searching neighbours", index, passes});
+    NearestPass pass(setting, copy_rows(queries.values, batch, 1, setting), depth, eligible);
+    const std::vector<std::byte> some =
+        copy_rows(queries.values, batch, 1 + batch.size() / kWarmingRows, setting);
+    const Step step{"searching neighbours", index, passes};
+    pass.warm_up(setting.points_in(some), before(step, execution));
+    stream.run(pass, step);
 
     for (std::size_t query = 0; query < batch.size(); ++query) {
       const std::uint64_t own = queries.row_of(batch[query]);

@@ -26,6 +26,7 @@ std::size_t queries_per_pass(const Shape& shape, std::size_t depth, std::size_t 
 /// Gives `sink` each query's k nearest points outside its exclusion window, in the order of the queries. They
 /// take as many passes as `bytes` demands.
 void search_stream(Stream& stream, const Setting& setting, const HeldQueries& queries, std::size_t k,
-                   const Eligible& eligible, std::size_t bytes, const FoundSink& sink);
+                   const Eligible& eligible, std::size_t bytes, const FoundSink& sink,
+                   const Execution& execution);
 
 }  // namespace dimscope

@@ -81,6 +81,11 @@ void NearestPass::add(const Points& block, std::size_t first_row, const Executio
   visit_nearest_within({{&query_space, queries}, {&space, rows}}, depth_, radii, keep, executor);
 }
 
+void NearestPass::warm_up(const Points& some, const Execution& execution) {
+  add(some, 0, execution);
+  std::ranges::fill(sizes_, 0);
+}
+
 void NearestPass::offer(std::size_t query, std::span<const Found> offered) {
   if (offered.empty()) return;
   std::vector<Found> both(sizes_[query] + offered.size());

@@ -40,6 +40,10 @@ class NearestPass final : public Pass {
   std::string hint() const override;
   void follow(std::string_view hint) override;
 
+  /// Before any rows are added, takes a first reach from `some` of them. In data that is sorted or stored
+  /// cluster by cluster, most queries would otherwise find nothing near them for many blocks.
+  void warm_up(const Points& some, const Execution& execution);
+
   std::span<const Found> list(std::size_t query) const { return {&found_[query * depth_], sizes_[query]}; }
 
  private:

@@ -39,13 +39,15 @@ class SampledSource final : public Source {
     const std::vector<Id> positions = first_ids(request.queries);
     const HeldQueries queries{setting_.points_in(sample_.values), positions,
                               [this](Id point) { return sample_.row[point]; }};
-    search_stream(stream_, setting_, queries, request.k, {request.share}, pass_bytes_,
-                  [&](Id point, std::span<const Found> list) {
-                    for (std::size_t rank = 0; rank < list.size(); ++rank) {
-                      table.distances[point * request.k + rank] = list[rank].distance;
-                      priorities[point * request.k + rank] = list[rank].priority;
-                    }
-                  });
+    search_stream(
+        stream_, setting_, queries, request.k, {request.share}, pass_bytes_,
+        [&](Id point, std::span<const Found> list) {
+          for (std::size_t rank = 0; rank < list.size(); ++rank) {
+            table.distances[point * request.k + rank] = list[rank].distance;
+            priorities[point * request.k + rank] = list[rank].priority;
+          }
+        },
+        executor.execution());
     number_points(priorities, table.ids);
     return table;
   }
