@@ -102,6 +102,12 @@ BARE = {
     "pandas with its index": pd.DataFrame(X).to_csv(),
     "pandas without its index": pd.DataFrame(X).to_csv(index=False),
     "years as names": pd.DataFrame(X, columns=[2019, 2020, 2021]).to_csv(index=False),
+    "GROMACS": '# gmx\n@ title "x"\n@TYPE xy\n' + saved(),
+    "names with units": saved(delimiter=",", header="400 nm,410 nm,420 nm", comments=""),
+    "ids like comments": "name,a,b,c\n" + "".join(f"#{i},{a},{b},{c}\n" for i, (a, b, c) in enumerate(X)),
+    "no header, with words like names": "".join(
+        f"ID_{i},{a},{b},{c},anomaly\n" for i, (a, b, c) in enumerate(X)
+    ),
     "R": '"u" "v" "w"\n' + "".join(f'"r {i}" {a} {b} {c}\n' for i, (a, b, c) in enumerate(X)),
 }
 
@@ -116,7 +122,17 @@ def test_the_header_can_be_stated(load):
     assert len(load(pd.DataFrame(X).to_csv(index=False), header=False).values) == 31
 
 
+def test_numbers_above_whole_numbers(load):
+    counts = np.random.default_rng(0).integers(0, 200, (30, 3))
+    for names in (None, [2019, 2020, 2021]):
+        result = load(pd.DataFrame(counts, columns=names).to_csv(index=False))
+        np.testing.assert_array_equal(result.values, counts)
+        assert "--no-header" in result.notes[0]
+    assert len(load("0,1,2\n3,4,5\n6,7,8\n").values) == 3
+
+
 def test_one_column(load):
+    assert load("size\n1,5\n2,25\n7\n").values.tolist() == [[1.5], [2.25], [7]]
     assert load("size\n1.5\n2\n7\n").values.tolist() == [[1.5], [2], [7]]
 
 
@@ -164,6 +180,8 @@ def test_a_bad_row_is_named_or_skipped(load, line, content, cause):
     ("content", "cause"),
     [
         ("", "empty"),
+        ("oops,1.5\n" + "1.5,2.5\n" * 5, "line 1, column '0': 'oops'"),
+        ("name,a\nn,oops\n" + "n,2.5\n" * 5, "line 2, column 'a': 'oops'"),
         ("a,b\n", "no data rows"),
         ("a,b\nu,v\nw,x\n", "no column holds numbers"),
         (with_line(1, "1.5,2", BARE["no header"]), "line 1 has 2 fields"),

@@ -33,7 +33,7 @@ def connect() -> Iterator[duckdb.DuckDBPyConnection]:
         try:
             yield connection
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
+            if str(error) == "Query interrupted":
                 connection.interrupt()
                 raise KeyboardInterrupt from None
             raise

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from dimscope.columns import listing, named_like_id, named_like_label, unique_names
+from dimscope.columns import listing, named_like_id, unique_names
 from dimscope.errors import InputError
 from dimscope.io.cells import Cell, NumberFormat, Survey, as_text, is_blank, is_missing, is_number, survey
 from dimscope.io.source import ReadOptions
@@ -42,13 +42,21 @@ def has_content(cells: Sequence[Cell]) -> bool:
 
 
 def is_comment(cells: Sequence[Cell]) -> bool:
-    return as_text(cells[0]).startswith(("#", "```"))
+    first = as_text(cells[0])
+    return first.startswith(("#", "```")) or first in ("@", "@TYPE")  # GROMACS marks its legends with @.
+
+
+def without_comments(rows: Sequence[Row]) -> Sequence[Row]:
+    """The rows that are not comments; all of them if they end in a run of marks, as ids like #12 do."""
+    if all(is_comment(cells) for _, cells in rows[-3:]):
+        return rows
+    return [row for row in rows if not is_comment(row[1])]
 
 
 def usual_width(rows: Sequence[Row]) -> int:
     """The commonest number of fields; among equally common ones, the largest."""
-    widths = Counter(len(cells) for _, cells in rows if not is_comment(cells))
-    return max(widths, key=lambda width: (widths[width], width), default=len(rows[-1][1]))
+    widths = Counter(len(cells) for _, cells in without_comments(rows))
+    return max(widths, key=lambda width: (widths[width], width))
 
 
 def find_layout(head: Sequence[Row], options: ReadOptions) -> Layout:
@@ -58,7 +66,7 @@ def find_layout(head: Sequence[Row], options: ReadOptions) -> Layout:
         raise InputError("the file is empty")
     width = usual_width(rows)
     full = [cells for _, cells in rows if len(cells) == width]
-    numeric = [at for at, found in enumerate(_survey(full[len(full) // 2 :], width)) if found.numeric]
+    numeric = {at: s.unit for at, s in enumerate(_survey(full[len(full) // 2 :], width)) if s.numeric}
     if not numeric:
         cause = "it has no data rows" if len(full) == 1 else "no column holds numbers"
         raise InputError(f"{cause}; line {rows[-1][0]} reads {', '.join(map(as_text, rows[-1][1]))!r:.80}")
@@ -77,6 +85,10 @@ def find_layout(head: Sequence[Row], options: ReadOptions) -> Layout:
         if passed
         else []
     )
+    if header is not None and options.header is None and is_number(rows[header][1][-1]):
+        notes.append(
+            f"Took the numbers on line {rows[header][0]} as column names; --no-header makes them data."
+        )
     data = [cells for _, cells in rows[start:] if len(cells) >= width]
     codes = {
         name
@@ -103,20 +115,33 @@ def _header_cells(cells: Sequence[Cell], width: int) -> list[str]:
 
 
 def _find_header(
-    rows: list[Row], width: int, numeric: list[int], header: bool | None
+    rows: list[Row], width: int, numeric: dict[int, str], header: bool | None
 ) -> tuple[int | None, int]:
-    """The positions in `rows` of the header, if there is one, and of the first data row."""
+    """The positions in `rows` of the header, if there is one, and of the first data row.
 
-    def numbers(cells: Sequence[Cell]) -> int:
-        return sum(survey([cells[at]]).numeric for at in numeric if at < len(cells))
+    `numeric` gives the unit of each numeric column, by position.
+    """
+
+    def numbers(cells: Sequence[Cell]) -> list[Cell]:
+        present = ((cells[at], unit) for at, unit in numeric.items() if at < len(cells))
+        return [cell for cell, unit in present if is_number(cell) or (unit and survey([cell]).numeric)]
 
     def words(cells: Sequence[Cell]) -> int:
-        return sum(not is_missing(cells[at]) for at in numeric if at < len(cells)) - numbers(cells)
+        return sum(not is_missing(cells[at]) for at in numeric if at < len(cells)) - len(numbers(cells))
 
     def fits(cells: Sequence[Cell]) -> bool:
         return len(cells) >= width and not has_content(cells[width:])
 
-    found = (at for at, (_, cells) in enumerate(rows) if fits(cells) and 2 * numbers(cells) > len(numeric))
+    def could_be_names(cells: Sequence[Cell]) -> bool:
+        ties_count = all(as_text(cell).isdigit() for cell in numbers(cells))
+        return len(cells) == width and cells[0] != "@" and 2 * words(cells) + ties_count > len(numeric)
+
+    def could_be_units(cells: Sequence[Cell]) -> bool:
+        return len(numeric) > 1 and words(cells) > 0 and not numbers(cells)
+
+    found = (
+        at for at, (_, cells) in enumerate(rows) if fits(cells) and 2 * len(numbers(cells)) > len(numeric)
+    )
     first = next(found, len(rows) // 2)
     candidates = {}
     for at, (_, cells) in enumerate(rows[:first] if header is not False else []):
@@ -124,23 +149,26 @@ def _find_header(
         if len(names) == width - 1 and width > 2 and not is_comment(cells):
             # R leaves out the name of the row names; a separator after each data row adds an empty column.
             names = [*names, ""] if is_blank(rows[first][1][-1]) else ["", *names]
-        if len(names) == width and 2 * words(names) >= len(numeric):
+        if could_be_names(names):
             candidates[at] = names
     if candidates:
         # Of a title, group names, column names and units, the column names differ the most from each other.
         best = max(candidates, key=lambda at: (len(set(candidates[at]) - {""}), not is_comment(rows[at][1])))
         rows[best] = (rows[best][0], candidates[best])
         start = best + 1
-        while start < first and (
-            is_comment(cells := rows[start][1]) or (words(cells) and not numbers(cells))
-        ):
+        while start < first and (is_comment(rows[start][1]) or could_be_units(rows[start][1])):
             start += 1
         return best, start
-    below = [cells for _, cells in rows[first + 1 : first + 21] if fits(cells)]
-    if header or (header is None and below and _names_are_numbers(rows[first][1], below, numeric)):
+    below = [cells for _, cells in rows[first + 1 : first + 101] if fits(cells)]
+    if header or (header is None and below and _names_are_numbers(rows[first][1], below, list(numeric))):
         return first, first + 1
     # A damaged first row is data, so that it is reported and not passed over.
-    damaged = (at for at, (_, c) in enumerate(rows[:first]) if numbers(c) > words(c) and is_number(c[0]))
+    damaged = (
+        at
+        for at, (_, cells) in enumerate(rows[:first])
+        if numbers(cells)
+        and (is_number(cells[0]) or (fits(cells) and not is_comment(cells) and not any(map(is_blank, cells))))
+    )
     return None, next(damaged, first)
 
 
@@ -157,18 +185,21 @@ def _names_are_numbers(cells: Sequence[Cell], below: list[Sequence[Cell]], numer
         return all(as_text(row[at]).isdigit() for at in columns)
 
     columns = [at for at in numeric if is_number(cells[at])]
-    others = [as_text(cell) for cell in cells if not is_number(cell)]
-    if any(name and (named_like_id(name) or named_like_label(name, others)) for name in others):
-        return True
     if len(columns) < 2 or not rising(cells):
         return False
-    counts_from_zero = values(cells) == list(range(len(columns))) and whole(cells)
-    unlike_the_data = whole(cells) and not any(map(whole, below))
-    if counts_from_zero and (is_blank(cells[0]) or unlike_the_data or len(columns) > 4):
+    if any(named_like_id(as_text(cells[at])) for at in set(numeric) - set(columns)):
         return True
-    if unlike_the_data and len(columns) >= 3 and len({b - a for a, b in pairwise(values(cells))}) == 1:
+    if len(columns) >= 10 and not any(map(rising, below[:20])):
         return True
-    return len(columns) >= 10 and not any(map(rising, below))
+    names = values(cells)
+    steps = {b - a for a, b in pairwise(names)}
+    if not whole(cells) or len(steps) > 1:
+        return False
+    is_count_or_years = steps == {1} and (names[0] == 0 or 1800 <= names[0] <= 2100)
+    if not any(map(whole, below)):
+        return is_count_or_years or len(columns) >= 3
+    is_like_the_data = all(map(rising, below)) or any(values(row) == names for row in below)
+    return is_count_or_years and (len(columns) >= 3 or names[0] > 0) and not is_like_the_data
 
 
 def _formats(

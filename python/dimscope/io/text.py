@@ -24,7 +24,7 @@ import numpy as np
 from dimscope.arrays import Matrix
 from dimscope.errors import InputError
 from dimscope.io.cells import as_text, is_number
-from dimscope.io.layout import Row, find_layout, has_content, is_comment, usual_width
+from dimscope.io.layout import Row, find_layout, has_content, usual_width, without_comments
 from dimscope.io.rows import HEAD_ROWS, Parsed, is_summary, read_rows, revised_formats, to_matrix
 from dimscope.io.source import STANDARD_INPUT, ReadOptions, Source
 
@@ -33,6 +33,8 @@ _SPACES = " "
 # A comma also marks decimals and a space also parts words, so the other separators are tried first.
 _SEPARATORS = ["\t", ";", "|", ",", _SPACES]
 _SPACED_FIELD = re.compile(r'"([^"]*)"|([^ \t\r\n]+)')
+_ONE_WORD = re.compile(r"[^\W\d][^,;|\t]*")
+_DECIMAL_COMMA = re.compile(r"(-?\d+(,\d+)?)?\s*")
 _LARGE_FILE_BYTES = 1 << 21
 _SNIFFED_LINES = 200
 _MOST_DUCKDB_COLUMNS = 1000  # Beyond this, DuckDB is the slower reader.
@@ -54,7 +56,7 @@ def read_text(source: Source, options: ReadOptions) -> Matrix:
     def lines() -> IO[str]:
         return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
 
-    separator = _find_separator(list(islice(lines(), _SNIFFED_LINES)))
+    separator = _find_separator(list(islice(lines(), HEAD_ROWS)))
     return read_rows(lambda: _split(lines(), separator), options)
 
 
@@ -111,10 +113,13 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
 
 def _find_separator(lines: list[str]) -> str:
     """The first separator that gives most lines one number of fields, some of which are numbers."""
+    if lines and _ONE_WORD.fullmatch(lines[0]) and all(map(_DECIMAL_COMMA.fullmatch, lines[1:])):
+        return "\t"  # One named column, whose commas mark decimals.
+    lines = lines[-_SNIFFED_LINES:]
     regularity, share_of_numbers = {}, {}
     for separator in _SEPARATORS:
         try:
-            rows = [row for row in _split(lines, separator) if has_content(row[1]) and not is_comment(row[1])]
+            rows = without_comments([row for row in _split(lines, separator) if has_content(row[1])])
         except InputError:
             rows = [(0, line.split(separator)) for line in lines]
         rows = rows[len(rows) // 2 :]  # Titles are at the top.
@@ -138,7 +143,7 @@ def _read_clean(path: Path, options: ReadOptions) -> Matrix | None:
     try:
         with io.TextIOWrapper(_open(path), "utf-8-sig", newline="") as stream:
             lines = list(islice(stream, HEAD_ROWS))
-        separator = _find_separator(lines[:_SNIFFED_LINES])
+        separator = _find_separator(lines)
         if lines[-1].count(separator) > _MOST_DUCKDB_COLUMNS:
             return None
         head = list(_split(lines, separator))
