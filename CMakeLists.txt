@@ -35,6 +35,9 @@ target_link_libraries(dimscope PRIVATE $<BUILD_INTERFACE:dimscope_internal> $<BU
 include(cmake/kernels.cmake)
 include(cmake/install.cmake)
 
+add_executable(danco_table EXCLUDE_FROM_ALL tools/danco_table.cpp)
+target_link_libraries(danco_table PRIVATE dimscope dimscope_internal)
+
 if(DIMSCOPE_PYTHON)
   add_subdirectory(bindings)
 endif()

@@ -18,10 +18,25 @@
   METHOD(ph_dimension) \
   METHOD(wodcap_dimension) \
   METHOD(fishers_dimension) \
+  METHOD(lpca_dimension) \
+  METHOD(ess_dimension) \
+  METHOD(danco_dimension) \
+  METHOD(cdim_dimension) \
+  METHOD(tle_dimension) \
+  METHOD(mom_dimension) \
+  METHOD(mada_dimension) \
   METHOD(abide_dimension) \
   METHOD(i3d_dimension) \
   /* Local dimension. */ \
   METHOD(mle_local) \
+  METHOD(mom_local) \
+  METHOD(ed_local) \
+  METHOD(ged_local) \
+  METHOD(twonn_local) \
+  METHOD(tle_local) \
+  METHOD(abid_local) \
+  METHOD(ess_local) \
+  METHOD(lpca_local) \
   /* Outliers. */ \
   METHOD(auto_outliers) \
   METHOD(dao_outliers) \

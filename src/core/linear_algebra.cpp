@@ -191,8 +191,7 @@ PrincipalComponents principal_components(const RowSet& points, std::size_t most,
   Eigenpairs axes = leading_eigenpairs(square, most, least_ratio, executor);
   if (is_wide) axes.vectors = unit_combinations(axes.vectors, block, executor);
 
-  double total = 0;
-  for (std::size_t i = 0; i < square.rows(); ++i) total += square[i][i];
+  const double total = trace(square);
   PrincipalComponents components;
   for (const double value : axes.values) {
     components.spreads.push_back(centred.unit() * std::sqrt(value / static_cast<double>(fitted - 1)));

@@ -1,6 +1,7 @@
 #include "core/matrix.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/kernels.hpp"
 
@@ -39,6 +40,28 @@ void mirror_lower(Matrix& matrix) {
   for (std::size_t i = 0; i < matrix.rows(); ++i) {
     for (std::size_t j = 0; j < i; ++j) matrix[j][i] = matrix[i][j];
   }
+}
+
+double trace(const Matrix& matrix) {
+  double sum = 0;
+  for (std::size_t i = 0; i < matrix.rows(); ++i) sum += matrix[i][i];
+  return sum;
+}
+
+double squared_norm_of_symmetric(const Matrix& matrix) {
+  double sum = 0;
+  for (std::size_t i = 0; i < matrix.rows(); ++i) {
+    const double* row = matrix[i];
+    sum += 2 * std::transform_reduce(row, row + i, row, 0.0) + row[i] * row[i];
+  }
+  return sum;
+}
+
+void products(const Matrix& left, const Matrix& right, Matrix& out) {
+  out.reshape(left.rows(), right.rows());
+  kernels::active().products(left[0], rounded_up(left.rows(), kRowMultiple), right[0],
+                             rounded_up(right.rows(), kRowMultiple), left.stride(), false, out[0],
+                             out.stride());
 }
 
 void lower_products(const Matrix& rows, Matrix& out) {

@@ -35,12 +35,20 @@ void transpose(const Matrix& matrix, Matrix& out);
 /// Copies the lower triangle of a square matrix to the upper one.
 void mirror_lower(Matrix& matrix);
 
+double trace(const Matrix& matrix);
+
+/// The sum of the squares of all entries, from the lower triangle.
+double squared_norm_of_symmetric(const Matrix& matrix);
+
 // These products have the same bits on every instruction set and with any number of threads.
 
 /// out[i][j] = rows[i] . rows[j] for j <= i. What lies above the diagonal is unspecified.
 void lower_products(const Matrix& rows, Matrix& out);
 
-/// out[i][j] = left[i] . right[j]. If both are the same matrix, only half the work is done.
+/// out[i][j] = left[i] . right[j].
+void products(const Matrix& left, const Matrix& right, Matrix& out);
+
+/// The same on several threads. If both are the same matrix, only half the work is done.
 Matrix products(const Matrix& left, const Matrix& right, Executor& executor);
 
 }  // namespace dimscope

@@ -71,6 +71,12 @@ Result estimate_with_interval(const Context& context, double value, std::span<co
   return result;
 }
 
+void cap_interval(double cap, Result& result) {
+  if (!result.interval) return;
+  result.interval = Interval{std::min(result.interval->low, result.value),
+                             std::clamp(result.interval->high, result.value, cap)};
+}
+
 void note_own_sample(const Context& context, std::size_t count, std::string_view how, Result& result) {
   if (count == context.size()) return;
   result.details.set_count("n_queries", count);

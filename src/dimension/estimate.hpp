@@ -32,6 +32,9 @@ inline constexpr double kTwoSteps = 3;
 Result estimate_with_interval(const Context& context, double value, std::span<const double> influences,
                               double inflation = kBothEnds);
 
+/// Fits the interval to a value that has since been rounded, or lowered to `cap`.
+void cap_interval(double cap, Result& result);
+
 /// `value` alone, or `Error` if it is not a positive number.
 Result estimate_without_interval(double value);
 

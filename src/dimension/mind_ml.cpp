@@ -24,10 +24,7 @@ Result estimate_mind_ml(const Context& context, const Fields& parameters) {
     const double above = std::ceil(result.value);
     result.value = likelihood.at(above) > likelihood.at(below) ? above : below;
   }
-  if (result.interval) {
-    result.interval = Interval{std::min(result.interval->low, result.value),
-                               std::clamp(result.interval->high, result.value, cap)};
-  }
+  cap_interval(cap, result);
   warn_of_ties(likelihood.tied(), result);
   return result;
 }

@@ -6,26 +6,11 @@
 
 #include "core/declare.hpp"
 #include "core/message.hpp"
-#include "core/statistics.hpp"
+#include "dimension/average.hpp"
 #include "dimension/estimate.hpp"
 
 namespace dimscope {
 namespace {
-
-/// Combines the local estimates `count` / `sums`, and replaces each sum with its influence.
-double combine(std::string_view how, double count, std::vector<double>& sums) {
-  if (how == "harmonic") {
-    const double typical = mean(sums);
-    for (double& sum : sums) sum *= -count / (typical * typical);
-    return count / typical;
-  }
-  for (double& sum : sums) sum = count / sum;
-  if (how == "mean") return mean(sums);
-  const double middle = median(sums);
-  const double half_sparsity = (quantile(sums, 0.6) - quantile(sums, 0.4)) / 0.4;
-  for (double& sum : sums) sum = std::isnan(sum) ? sum : std::copysign(half_sparsity, sum - middle);
-  return middle;
-}
 
 std::size_t smallest_k(const Fields& parameters) {
   const std::size_t k = parameters.count("k");
@@ -55,7 +40,8 @@ Result estimate_mle(const Context& context, const Fields& parameters) {
                                 });
     std::vector<double> terms = sums;
     const auto count = static_cast<double>(k - (parameters.flag("unbiased") ? 2 : 1));
-    d += weight * combine(parameters.text("combine"), count, terms);
+    for (double& term : terms) term = count / term;
+    d += weight * combine_estimates(parameters.text("combine"), terms);
     for (std::size_t point = 0; point < terms.size(); ++point) influences[point] += weight * terms[point];
   }
   Result result = estimate_with_interval(context, d, influences);

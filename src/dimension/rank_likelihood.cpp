@@ -16,8 +16,11 @@ void RankLikelihood::add(std::span<const double> distances, std::size_t j, std::
     ++tied_;
     return;
   }
-  ratios_.push_back({std::log(distances[k - 1] / distances[j - 1]), static_cast<double>(j),
-                     static_cast<double>(k - j - 1)});
+  add(std::log(distances[k - 1] / distances[j - 1]), j, k);
+}
+
+void RankLikelihood::add(double log_ratio, std::size_t j, std::size_t k) {
+  ratios_.push_back({log_ratio, static_cast<double>(j), static_cast<double>(k - j - 1)});
 }
 
 double RankLikelihood::Ratio::score(double dimension) const {

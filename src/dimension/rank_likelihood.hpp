@@ -17,6 +17,8 @@ class RankLikelihood {
 
   /// Leaves the ratio out, and counts it, if the distances are tied.
   void add(std::span<const double> distances, std::size_t j, std::size_t k, const Ties& ties);
+  /// Adds ln(r_k / r_j).
+  void add(double log_ratio, std::size_t j, std::size_t k);
   std::size_t tied() const { return tied_; }
 
   /// The most likely dimension. `is_unbiased` applies the correction that is exact for adjacent ranks.

@@ -1,39 +1,49 @@
-// Hill 1975; Amsaleg et al. 2015: (k - 1) / sum ln(r_k / r_i).
+// Hill 1975; Amsaleg et al. 2015: (k - 1) / T, with T the sum of ln(r_k / r_i). Houle writes k / T, and
+// (k - 2) / T is unbiased.
 #include <cmath>
 
-#include "analysis/context.hpp"
 #include "core/declare.hpp"
+#include "core/message.hpp"
+#include "local/log_sum.hpp"
+#include "local/method.hpp"
 
 namespace dimscope {
 namespace {
 
-double hill(std::span<const double> distances) {
-  if (distances.front() == 0) distances = distances.subspan(1);
-  double sum = 0;
-  for (const double distance : distances) sum += std::log1p((distances.back() - distance) / distance);
-  return sum > 0 ? static_cast<double>(distances.size() - 1) / sum : NAN;
+double hill(const Neighborhood& neighborhood, double deduction) {
+  const double count = static_cast<double>(neighborhood.distances().size()) - deduction;
+  if (neighborhood.is_equidistant() || count == 0) return NAN;
+  LogSum sum;
+  for (const double distance : neighborhood.distances()) sum.add(distance / neighborhood.boundary());
+  return -count / sum.value();
 }
 
-Result estimate_local_mle(const Context& context, const Fields& parameters) {
-  const NeighborView lists = context.targets(parameters.count("k"));
-  Result result;
-  result.values.resize(lists.size());
-  context.executor().for_each(
-      "local dimension", lists.size(), grain_for(8 * lists.k()),
-      [&](std::size_t target) { result.values[target] = hill(lists.distances(target)); });
-  return result;
+Needs mle_needs(const Fields& parameters) {
+  if (parameters.text("numerator") == "k-2" && parameters.count("k") < 3) {
+    fail("the numerator k-2 needs a k of at least 3");
+  }
+  return {};
+}
+
+Estimate prepare_mle(const Context& /*context*/, const Fields& parameters) {
+  const std::string& numerator = parameters.text("numerator");
+  const double deduction = numerator == "k" ? 0 : (numerator == "k-1" ? 1 : 2);
+  return [=](Neighborhood& neighborhood) { return hill(neighborhood, deduction); };
 }
 
 }  // namespace
 
-Method mle_local() {
+LocalEstimator mle_estimator() {
   return {.name = "mle",
-          .task = Task::local,
           .summary = "Hill's maximum-likelihood estimate",
           .citation = "Hill 1975; Amsaleg et al. 2015",
-          .parameters = {neighbors_parameter("k", 20, 2, "neighbours per point")},
-          .needs = [](const Fields& parameters) { return Needs{.k = parameters.count("k")}; },
-          .run = estimate_local_mle};
+          .is_pairwise = false,
+          .parameters = {choice_parameter("numerator", {"k-1", "k", "k-2"},
+                                          "k is Houle's form, and k-2 is unbiased")},
+          .needs = mle_needs,
+          .prepare = prepare_mle};
 }
+
+Method mle_local() { return local_method<mle_estimator>(); }
 
 }  // namespace dimscope

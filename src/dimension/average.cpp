@@ -1,0 +1,69 @@
+#include "dimension/average.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/declare.hpp"
+#include "core/statistics.hpp"
+#include "dimension/estimate.hpp"
+
+namespace dimscope {
+
+double combine_estimates(std::string_view how, std::vector<double>& values) {
+  if (how == "mean") return mean(values);
+  if (how == "harmonic") {
+    for (double& value : values) value = 1 / value;
+    const double typical = mean(values);
+    for (double& value : values) value /= -typical * typical;
+    return 1 / typical;
+  }
+  const double middle = median(values);
+  const double half_sparsity = (quantile(values, 0.6) - quantile(values, 0.4)) / 0.4;
+  for (double& value : values)
+    value = std::isnan(value) ? value : std::copysign(half_sparsity, value - middle);
+  return middle;
+}
+
+double overlap_inflation(std::span<const double> influences, const NeighborView& lists) {
+  constexpr std::size_t kProbes = 4000;
+  const double centre = mean(influences);
+  double products = 0;
+  double pairs = 0;
+  for (std::size_t list = 0; list < std::min(lists.size(), kProbes); ++list) {
+    for (const Id point : lists.ids(list)) {
+      if (static_cast<std::size_t>(point) >= influences.size()) continue;
+      const double product = (influences[list] - centre) * (influences[point] - centre);
+      if (std::isnan(product)) continue;
+      products += product;
+      pairs += 1;
+    }
+  }
+  const double spread = standard_deviation(influences);
+  if (pairs == 0 || !(spread > 0)) return kBothEnds;
+  const double correlation = std::clamp(products / pairs / (spread * spread), 0.0, 1.0);
+  return kBothEnds + static_cast<double>(lists.k()) * correlation;
+}
+
+std::vector<Parameter> average_parameters(const LocalEstimator& estimator) {
+  std::vector<Parameter> parameters = estimator_parameters(estimator);
+  parameters.push_back(
+      choice_parameter("combine", {"mean", "median", "harmonic"}, "how local estimates are combined"));
+  return parameters;
+}
+
+Result average(const Averaged& averaged, const Context& context, const Fields& parameters) {
+  constexpr double kMostUndefined = 0.05;
+  const NeighborView lists = context.sample(parameters.count("k"));
+  const Ties ties = std::isfinite(averaged.lattice_tolerance)
+                        ? require_continuous(context, lists, averaged.lattice_tolerance)
+                        : Ties(context, lists);
+  std::vector<double> values = estimate_lists(averaged.estimator, parameters, context, lists, ties);
+  const auto undefined = std::ranges::count_if(values, [](double value) { return std::isnan(value); });
+  const double value = combine_estimates(parameters.text("combine"), values);
+  Result result = estimate_with_interval(context, value, values, overlap_inflation(values, lists));
+  require_few_ties(static_cast<double>(undefined) / static_cast<double>(lists.size()), kMostUndefined);
+  warn_of_ties(undefined, result);
+  return result;
+}
+
+}  // namespace dimscope

@@ -1,0 +1,40 @@
+// Global estimates that average a local estimator over the sample.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "local/estimator.hpp"
+
+namespace dimscope {
+
+/// The mean, median or harmonic mean of `values`, each of which it replaces with its influence.
+double combine_estimates(std::string_view how, std::vector<double>& values);
+
+/// How much overlapping neighbourhoods multiply the variance of a mean of `influences`, one for each list.
+double overlap_inflation(std::span<const double> influences, const NeighborView& lists);
+
+/// A local estimator, and the tolerance of `require_continuous` up to which its average holds on a lattice.
+struct Averaged {
+  LocalEstimator estimator;
+  double lattice_tolerance = 1;
+};
+
+std::vector<Parameter> average_parameters(const LocalEstimator& estimator);
+Result average(const Averaged& averaged, const Context& context, const Fields& parameters);
+
+template <Averaged (*kDescribe)()>
+Method averaged_method() {
+  static const Averaged averaged = kDescribe();
+  return {.name = averaged.estimator.name,
+          .task = Task::dimension,
+          .summary = averaged.estimator.summary,
+          .citation = averaged.estimator.citation,
+          .parameters = average_parameters(averaged.estimator),
+          .needs = [](const Fields& parameters) { return estimator_needs(averaged.estimator, parameters); },
+          .run = [](const Context& context,
+                    const Fields& parameters) { return average(averaged, context, parameters); }};
+}
+
+}  // namespace dimscope

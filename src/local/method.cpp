@@ -1,0 +1,128 @@
+#include "local/method.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/declare.hpp"
+#include "core/message.hpp"
+#include "local/summaries.hpp"
+#include "search/search.hpp"
+
+namespace dimscope {
+namespace {
+
+std::size_t count_or_zero(const Fields& parameters, std::string_view name) {
+  return parameters.has(name) ? parameters.count(name) : 0;
+}
+
+/// The length of the lists among all points that the estimates read; 0 if they need a search of their own.
+std::size_t listed_k(const Fields& parameters) {
+  if (parameters.has("radius")) return 0;
+  if (!parameters.has("group_size")) return parameters.count("k");
+  return parameters.count("group_size") <= parameters.count("k") ? parameters.count("group_size") : 0;
+}
+
+/// Houle 2026: the k nearest of m points reach as far as the s nearest of all n when k / m = s / n.
+std::size_t subsample_size(const Context& context, const Fields& parameters) {
+  const std::size_t group = parameters.count("group_size");
+  const std::size_t k = parameters.count("k");
+  if (group > context.size()) {
+    fail("group_size is ", group, ", but the data has only ", counted(context.size(), "distinct row"));
+  }
+  return std::clamp((k * context.size() + group / 2) / group, std::min(k + 1, context.size()),
+                    context.size());
+}
+
+std::vector<double> estimate_targets(const LocalEstimator& estimator, const Context& context,
+                                     const Fields& parameters) {
+  if (parameters.has("radius"))
+    return estimate_within(estimator, parameters, context, parameters.real("radius"));
+  const std::size_t k = listed_k(parameters);
+  NeighborTable own;
+  if (k == 0) {
+    own = nearest({context.target_points(), context.points().head(subsample_size(context, parameters))},
+                  parameters.count("k"), context.executor());
+  }
+  const NeighborView lists = k == 0 ? own.view() : context.targets(k);
+  return estimate_lists(estimator, parameters, context, lists, ties_of_points(context));
+}
+
+/// The harmonic mean over each target and its nearest points. For mle that pools their likelihoods.
+std::vector<double> smoothed(const LocalEstimator& estimator, const Context& context,
+                             const Fields& parameters, const std::vector<double>& own) {
+  const NeighborView lists = context.targets(parameters.count("smooth"));
+  const Context around = context.around(lists, std::max<std::size_t>(listed_k(parameters), 2));
+  const std::vector<double> others =
+      context.has_new_rows() ? estimate_targets(estimator, around, parameters) : own;
+  std::vector<double> values(own.size());
+  context.executor().for_each("smoothing", values.size(), grain_for(4 * lists.k()), [&](std::size_t target) {
+    double count = 0;
+    double inverses = 0;
+    const auto add = [&](double lid) {
+      if (std::isnan(lid)) return;
+      count += 1;
+      inverses += 1 / lid;
+    };
+    add(own[target]);
+    for (const Id point : lists.ids(target)) add(others[around.target_of(point)]);
+    values[target] = count > 0 ? count / inverses : NAN;
+  });
+  return values;
+}
+
+void add_summaries(const Context& context, const Fields& parameters, Result& result) {
+  const std::vector<double> logs = log_lids(result.values, context.executor());
+  result.details.set("dispersion", dispersion(logs));
+  const std::size_t k = parameters.has("moran_k") ? parameters.count("moran_k") : listed_k(parameters);
+  if (context.has_new_rows() || k == 0) return;
+  const Autocorrelation moran = morans_i(logs, context.neighbors(k), context.executor());
+  result.details.set("morans_i", moran.value);
+  result.details.set_count("morans_i_k", moran.k);
+}
+
+}  // namespace
+
+Result run_local(const LocalEstimator& estimator, const Context& context, const Fields& parameters) {
+  if (context.has_new_rows() && parameters.has("moran_k")) {
+    fail("moran_k applies to the rows of one data set; leave it out, or leave out the reference");
+  }
+  Result result;
+  result.values = estimate_targets(estimator, context, parameters);
+  if (parameters.count("smooth") > 0) result.values = smoothed(estimator, context, parameters, result.values);
+  if (parameters.has("radius")) result.parameters.set("k", {});
+  if (parameters.has("group_size")) {
+    result.parameters.set_count("k", std::min(parameters.count("k"), parameters.count("group_size")));
+    result.details.set_count("subsample", subsample_size(context, parameters));
+  }
+  add_summaries(context, parameters, result);
+  return result;
+}
+
+Needs local_needs(const LocalEstimator& estimator, const Fields& parameters) {
+  if (parameters.has("radius") && parameters.has("group_size")) {
+    fail("radius and group_size both set the resolution; give one of them");
+  }
+  if (parameters.has("radius") && parameters.real("radius") == 0) fail("radius must be above 0");
+  Needs needs = estimator.needs(parameters);
+  needs.points |= listed_k(parameters) == 0;
+  // Two neighbours are enough to recognise ties.
+  needs.k = std::max({std::size_t{2}, listed_k(parameters), parameters.count("smooth"),
+                      count_or_zero(parameters, "moran_k")});
+  return needs;
+}
+
+std::vector<Parameter> local_parameters(const LocalEstimator& estimator) {
+  std::vector<Parameter> parameters = estimator_parameters(estimator);
+  parameters.insert(
+      parameters.end(),
+      {integer_parameter("smooth", std::int64_t{0}, 0, kNoLimit,
+                         "average each estimate with those of this many nearest points"),
+       integer_parameter("group_size", {}, static_cast<double>(estimator.least_k), kNoLimit,
+                         "estimate at the scale of this many points, by searching a subsample"),
+       real_parameter("radius", {}, 0, kNoLimit, "use the neighbours within this distance instead of k"),
+       integer_parameter("moran_k", {}, 1, kNoLimit,
+                         "the largest neighbourhood tried for Moran's I; k by default")});
+  return parameters;
+}
+
+}  // namespace dimscope
