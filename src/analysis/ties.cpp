@@ -1,5 +1,6 @@
 #include "analysis/ties.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -21,7 +22,9 @@ Ties::Ties(const Context& context, const NeighborView& lists) {
     double within = 0;
     double beyond = 0;
     for (std::size_t list = 0; list < lists.size(); ++list) {
-      const double gap = lists.distances(list)[1] - lists.distances(list)[0];
+      // On a grid the first distances can be rounded alike, and only a later one differently.
+      const auto r = lists.distances(list);
+      const double gap = *std::upper_bound(r.begin(), r.end() - 1, r[0]) - r[0];
       if (gap > 0 && gap <= 101 * tolerance) (gap <= tolerance ? within : beyond) += 1;
     }
     if (within > (epsilon > 1e-10 ? 1 : 0) + 5 * beyond / 100) {

@@ -52,7 +52,7 @@ std::vector<double> estimate_lists(const LocalEstimator& estimator, const Fields
 std::vector<double> estimate_within(const LocalEstimator& estimator, const Fields& parameters,
                                     const Context& context, double radius) {
   const Estimate estimate = estimator.prepare(context, parameters);
-  const Ties ties = ties_of_points(context);
+  const Ties ties = ties_of_points(context, 2);
   const RowSet targets = context.target_points();
   std::vector<double> values(targets.size());
   // Estimating as the neighbours arrive keeps the memory small, however many the radius takes in.
@@ -71,10 +71,10 @@ std::vector<double> estimate_within(const LocalEstimator& estimator, const Field
   return values;
 }
 
-Ties ties_of_points(const Context& context) {
+Ties ties_of_points(const Context& context, std::size_t k) {
   constexpr std::size_t kProbes = 256;
-  if (!context.has_new_rows()) return {context, context.neighbors(2)};
-  return {context, context.covering(first_ids(std::min(context.size(), kProbes)), 2).targets(2)};
+  if (!context.has_new_rows()) return {context, context.neighbors(k)};
+  return {context, context.covering(first_ids(std::min(context.size(), kProbes)), k).targets(k)};
 }
 
 }  // namespace dimscope

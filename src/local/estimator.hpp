@@ -56,6 +56,6 @@ std::vector<double> estimate_within(const LocalEstimator& estimator, const Field
                                     const Context& context, double radius);
 
 /// The ties of the points. New rows have no say in them, so that none changes another's estimate.
-Ties ties_of_points(const Context& context);
+Ties ties_of_points(const Context& context, std::size_t k);
 
 }  // namespace dimscope

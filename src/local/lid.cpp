@@ -47,7 +47,7 @@ Needs lid_needs(std::string_view estimator, std::size_t k) {
 std::vector<double> target_lids(const Context& context, std::string_view estimator, std::size_t k) {
   const LocalEstimator& found = find_estimator(estimator);
   const NeighborView lists = context.targets(k);
-  return estimate_lists(found, defaults_with_k(found, k), context, lists, ties_of_points(context));
+  return estimate_lists(found, defaults_with_k(found, k), context, lists, ties_of_points(context, k));
 }
 
 }  // namespace dimscope

@@ -44,7 +44,8 @@ std::vector<double> estimate_targets(const LocalEstimator& estimator, const Cont
                   parameters.count("k"), context.executor());
   }
   const NeighborView lists = k == 0 ? own.view() : context.targets(k);
-  return estimate_lists(estimator, parameters, context, lists, ties_of_points(context));
+  return estimate_lists(estimator, parameters, context, lists,
+                        ties_of_points(context, std::max<std::size_t>(k, 2)));
 }
 
 /// The harmonic mean over each target and its nearest points. For mle that pools their likelihoods.
