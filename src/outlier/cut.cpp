@@ -1,5 +1,5 @@
 // Peaks over a threshold: the upper tail of the log scores is taken to be exponential, and the cut lies where
-// that tail leaves room for a small fraction of one row.
+// that tail leaves room for less than one row.
 #include "outlier/cut.hpp"
 
 #include <algorithm>
@@ -11,10 +11,21 @@
 namespace dimscope {
 namespace {
 
-double threshold_of(std::vector<double> scores, double rows) {
-  const double low = quantile(scores, 0.75);
-  const double high = quantile(scores, 0.9);
-  return high + (high - low) / std::log(2.5) * std::log(0.1 * rows / 0.05);
+/// The tail is fitted between these shares of the rows, counted from the top, so that outliers, up to the
+/// smaller share, do not raise the cut.
+constexpr double kWideShare = 0.25;
+constexpr double kNarrowShare = 0.1;
+/// The rows expected beyond the cut if the tail is exponential. Most tails fall faster.
+constexpr double kExpectedRows = 0.5;
+/// Tied scores would otherwise put the cut within their round-off.
+constexpr double kLeastScale = 1e-3;
+
+double threshold_of(const std::vector<double>& scores, double rows) {
+  const double start = quantile(scores, 1 - kNarrowShare);
+  const double scale = (start - quantile(scores, 1 - kWideShare)) / std::log(kWideShare / kNarrowShare);
+  // Few rows give a rough scale.
+  const double margin = 1 + 20 / rows;
+  return start + margin * std::max(scale, kLeastScale) * std::log1p(kNarrowShare * rows / kExpectedRows);
 }
 
 }  // namespace
@@ -30,7 +41,7 @@ void add_cut(const Context& context, std::vector<double> typical, ScoreScale sca
     for (double& score : typical) score = std::log(score);
   }
   const double limit =
-      typical.empty() ? -INFINITY : threshold_of(std::move(typical), static_cast<double>(context.size()));
+      typical.empty() ? -INFINITY : threshold_of(typical, static_cast<double>(context.size()));
   const double threshold = scale == ScoreScale::ratio ? std::exp(limit) : limit;
   std::size_t flagged = 0;
   for (std::size_t target = 0; target < result.values.size(); ++target) {
