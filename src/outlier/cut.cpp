@@ -11,21 +11,24 @@
 namespace dimscope {
 namespace {
 
-/// The tail is fitted between these shares of the rows, counted from the top, so that outliers, up to the
-/// smaller share, do not raise the cut.
-constexpr double kWideShare = 0.25;
-constexpr double kNarrowShare = 0.1;
 /// The rows expected beyond the cut if the tail is exponential. Most tails fall faster.
 constexpr double kExpectedRows = 0.5;
 /// Tied scores would otherwise put the cut within their round-off.
 constexpr double kLeastScale = 1e-3;
 
+/// The cut from the tail between two shares of the rows, counted from the top.
+double extrapolate(const std::vector<double>& scores, double rows, double wide, double narrow) {
+  const double start = quantile(scores, 1 - narrow);
+  const double scale = (start - quantile(scores, 1 - wide)) / std::log(wide / narrow);
+  // A share that holds few rows gives a rough scale.
+  const double margin = 1 + 2 / (narrow * rows);
+  return start + margin * std::max(scale, kLeastScale) * std::log1p(narrow * rows / kExpectedRows);
+}
+
+/// A step in the scores spoils a fit across it. Outliers make one near the top, and a large separate group
+/// one lower down, so the tail is fitted at both places.
 double threshold_of(const std::vector<double>& scores, double rows) {
-  const double start = quantile(scores, 1 - kNarrowShare);
-  const double scale = (start - quantile(scores, 1 - kWideShare)) / std::log(kWideShare / kNarrowShare);
-  // Few rows give a rough scale.
-  const double margin = 1 + 20 / rows;
-  return start + margin * std::max(scale, kLeastScale) * std::log1p(kNarrowShare * rows / kExpectedRows);
+  return std::min(extrapolate(scores, rows, 0.25, 0.1), extrapolate(scores, rows, 0.1, 0.02));
 }
 
 }  // namespace
