@@ -63,8 +63,8 @@ def outlier_reasons(
 ) -> list[Reason]:
     """The reasons for the rows of `data` at the positions `rows`, whichever method ranked them.
 
-    Give the `reference` and the options, such as `scaling`, that gave the scores. `n_neighbors` and `n_columns`
-    say how many to name, and `lid_k` how many neighbours give a local dimension and a typical value.
+    Give the `reference` and the options, such as `scaling`, that gave the scores. `n_neighbors` and
+    `n_columns` say how many to name, and `lid_k` how many neighbours give a LID and a typical value.
     """
     positions = np.asarray(list(rows) if isinstance(rows, Iterable) else [rows])
     if positions.size and (positions.ndim != 1 or positions.dtype.kind not in "iu" or positions.min() < 0):
