@@ -2,6 +2,7 @@
 
 #include "dimscope/analysis.hpp"
 #include "dimscope/calibration.hpp"
+#include "dimscope/compare.hpp"
 #include "dimscope/datasets.hpp"
 #include "dimscope/error.hpp"
 #include "dimscope/graph.hpp"

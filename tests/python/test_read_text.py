@@ -71,6 +71,7 @@ VARIANTS = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": CLEAN.replace("\n", ",\n").replace("c,\n", "c\n", 1),
     "CRLF": CLEAN.replace("\n", "\r\n"),
+    "a title with other line ends": "Survey\n\n" + CLEAN.replace("\n", "\r"),
     "CR": CLEAN.replace("\n", "\r"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 7),
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")},

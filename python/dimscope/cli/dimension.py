@@ -32,10 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the same, with a number for each row in this file",
     )
     options.add_result_options(parser, "the estimates")
-    options.add_method_options(parser, "dimension")
-    inputs.add_file_options(parser)
-    options.add_common_options(parser)
-    inputs.add_stream_options(parser)
+    inputs.add_analysis_options(parser, "dimension")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dimscope import InputError, NeighborGraph, Notice, Result, load_graph, table_scaling
-from dimscope.cli.options import PREFIX, in_command_words, library_arguments
+from dimscope.cli.options import (
+    PREFIX,
+    add_common_options,
+    add_method_options,
+    in_command_words,
+    library_arguments,
+)
 from dimscope.cli.terminal import print_notes, progress_bar
 from dimscope.io import Table
 from dimscope.io.writing import check_table_output
@@ -26,6 +32,14 @@ FILE_HELP = (
     "and - reads standard input"
 )
 _ABOUT_THE_DATA = ("input", "duplicates", "sampled", "scaled", "refused")
+
+
+def add_analysis_options(parser: argparse.ArgumentParser, task: str, without: Iterable[str] = ()) -> None:
+    """Everything that a call of `task` on a file takes, but the common options named in `without`."""
+    add_method_options(parser, task)
+    add_file_options(parser)
+    add_common_options(parser, without)
+    add_stream_options(parser)
 
 
 def add_file_options(parser: argparse.ArgumentParser, *, graph: bool = True) -> None:

@@ -17,10 +17,7 @@ def configure(parser: argparse.ArgumentParser, task: str, heading: str) -> None:
     parser.add_argument("file", metavar="FILE", help=inputs.FILE_HELP)
     parser.add_argument("--reference", metavar="FILE", help="treat the rows of FILE as new, among these rows")
     options.add_result_options(parser, f"row, ids and {heading} for every row, in input order,")
-    options.add_method_options(parser, task)
-    inputs.add_file_options(parser)
-    options.add_common_options(parser, without=options.GLOBAL_ONLY)
-    inputs.add_stream_options(parser)
+    inputs.add_analysis_options(parser, task, without=options.GLOBAL_ONLY)
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,7 @@ _BAR_WIDTH = 30
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=inputs.FILE_HELP)
     options.add_result_options(parser, "the curve")
-    options.add_method_options(parser, "scale")
-    inputs.add_file_options(parser)
-    options.add_common_options(parser)
-    inputs.add_stream_options(parser)
+    inputs.add_analysis_options(parser, "scale")
 
 
 def run(arguments: argparse.Namespace) -> None:

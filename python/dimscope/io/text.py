@@ -173,6 +173,8 @@ def _read_clean(path: Path, options: ReadOptions) -> Matrix | None:
             fetched = connection.sql(query).fetchnumpy()
     except duckdb.Error:
         return None
+    if len(fetched["c0"]) == 0:  # Mixed line ends can make it skip everything.
+        return None
     parsed = Parsed(dict(zip(layout.names, map(np.asarray, fetched.values()), strict=True)))
     first = dict(zip(layout.names, dict(head)[layout.first_line], strict=False))
     for name, values in parsed.columns.items():
