@@ -83,9 +83,7 @@ def test_knn_counts_copies_as_scikit_learn_does():
 
 @pytest.mark.parametrize("estimator", [method.name for method in ds.methods("local")])
 def test_dao_takes_any_local_estimator(check_points, estimator):
-    lids = ds.local_dimension(
-        check_points, method=estimator, **({} if estimator == "twonn" else {"k": 15})
-    ).values
+    lids = ds.local_dimension(check_points, method=estimator, k=15).values
     graph = ds.neighbors(check_points, k=10)
     ratios = graph.distances[:, [-1]] / graph.distances[graph.indices, -1]
     expected = np.logaddexp.reduce(np.log(ratios) * lids[graph.indices], axis=1) - np.log(10)
