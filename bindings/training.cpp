@@ -1,25 +1,28 @@
 // What the program that fits the default estimator needs, so that it sees the very features that users get.
+#include <cmath>
+
 #include "analysis/context.hpp"
 #include "convert.hpp"
-#include "dimension/auto_features.hpp"
-#include "scale/curve.hpp"
+#include "dimension/auto_model.hpp"
 
 namespace dimscope::python {
 namespace {
 
-nb::tuple auto_features(const Matrix& matrix, const nb::dict& common) {
+/// The plainly corrected ln dimension, the bound on the network, and its inputs. None if it would not be
+/// used.
+nb::object auto_features(const Matrix& matrix, const nb::dict& common) {
   Fields arguments = to_fields(common);
   const Options options = extract_options(arguments);
   Executor executor(options.execution);
   const std::unique_ptr<Source> source = open_source(to_points(matrix), options, executor);
   Shared shared{*source, options, executor};
   const Context context(shared);
-  const NeighborView lists = context.sample(kFirstRanks);
-  Features features = distance_features(lists);
-  std::vector<double> of_links;
-  if (lists.size() == context.size()) of_links = link_features(lists, features.pooled);
-  return nb::make_tuple(context.population(), features.pooled, from_values(std::move(features.of_distances)),
-                        from_values(std::move(of_links)));
+  const Steps steps(context.sample(kFirstRanks), executor);
+  if (steps.misfit() != Misfit::none) return nb::none();
+  Features features = measure_features(steps, context.population());
+  const double raw = std::exp(features.pooled);
+  return nb::make_tuple(features.pooled + plain_correction(raw, features.population),
+                        correction_bound(raw, features.population), from_values(std::move(features.inputs)));
 }
 
 }  // namespace

@@ -1,22 +1,89 @@
-// The default estimator: the mean log of Hill's estimate over 20 ranks.
+// The default estimator. docs/auto-dimension.md explains why it works and where it fails.
 #include <algorithm>
 #include <cmath>
 
-#include "core/statistics.hpp"
-#include "dimension/auto_features.hpp"
-#include "scale/curve.hpp"
+#include "core/message.hpp"
+#include "dimension/auto_coarse.hpp"
 
 namespace dimscope {
 namespace {
 
-Result estimate_auto(const Context& context, const Fields& /*parameters*/) {
-  const NeighborView lists = context.sample(kFirstRanks);
-  const auto columns = static_cast<double>(context.summary().columns);
+constexpr std::size_t kFewestPoints = 5;
+
+double capped(double dimension, const Context& context) {
+  const std::size_t columns = context.summary().columns;
+  return columns > 0 ? std::min(dimension, static_cast<double>(columns)) : dimension;
+}
+
+Result answer(const Context& context, const CoarseGuess& from, const char* basis) {
   Result result;
-  result.value = std::min(std::exp(distance_features(lists).pooled), columns > 0 ? columns : HUGE_VAL);
-  const double margin = std::exp(kNormal95 * std::sqrt(2 / static_cast<double>(lists.size() * kFirstRanks)));
-  result.interval = {result.value / margin, result.value * margin};
+  result.value = capped(from.guess.value, context);
+  const double factor = std::exp(from.guess.margin);
+  result.interval = {result.value / factor, capped(result.value * factor, context)};
+  result.details = {{"basis", std::string(basis)},
+                    {"ranks_used", std::vector{from.first_rank, from.last_rank}}};
   return result;
+}
+
+Result answer_misfit(const Context& context, const Steps& steps, Misfit misfit) {
+  const CoarseGuess coarse = guess_beyond(misfit, context, steps);
+  const char* basis = "ties";
+  std::string cause = "many rows have equally near neighbours, as in rounded or regularly sampled data";
+  if (misfit == Misfit::twins) {
+    basis = "twins";
+    cause = "many rows have near twins";
+  } else if (misfit == Misfit::chain) {
+    basis = "chain";
+    cause = "the rows follow each other along a curve at even steps";
+  }
+  Result result = answer(context, coarse, basis);
+  result.warnings.push_back(
+      {"coarse_ranks", message(cause, "; the dimension was read from the coarser ranks ", coarse.first_rank,
+                               " to ", coarse.last_rank)});
+  return result;
+}
+
+Result answer_noise(const Context& context, const Steps& steps, const CoarseGuess& plateau) {
+  const double small_scale = capped(1 / steps.overall(1, 2), context);
+  Result result = answer(context, plateau, "plateau");
+  result.details.set("small_scale", small_scale);
+  result.warnings.push_back(
+      {"noise", message("noise raises the dimension to ", std::round(10 * small_scale) / 10,
+                        " at the smallest scale; this is the plateau above it, at ranks ",
+                        std::llround(plateau.first_rank), " to ", std::llround(plateau.last_rank))});
+  return result;
+}
+
+Result answer_nearest(const Context& context, const Steps& steps) {
+  const Features features = measure_features(steps, context.population());
+  Result result = answer(context, {corrected(features), 1, kFirstRanks}, "nearest");
+  result.details.set("uncorrected", std::exp(features.pooled));
+  if (steps.twin_share() > 0.02 + 2 / static_cast<double>(steps.size())) {
+    result.warnings.push_back(
+        {"near_twins", message(std::round(100 * steps.twin_share()),
+                               "% of the rows have near twins, whose distances were set aside")});
+  }
+  if (falls_steeply(steps)) {
+    result.warnings.push_back({"no_plateau",
+                               "the dimension falls steeply as the scale grows, and settles nowhere; this is "
+                               "its value at the smallest scales, and the scale curve shows the rest"});
+  } else if (is_short_graph(context) && falls_unusually(context, steps)) {
+    result.warnings.push_back({"short_graph",
+                               "the dimension falls as the scale grows, and the graph is too short to show "
+                               "whether noise is the cause; pass the points to find out"});
+  }
+  return result;
+}
+
+Result estimate_auto(const Context& context, const Fields& /*parameters*/) {
+  if (context.size() < kFewestPoints)
+    fail("a dimension needs at least ", kFewestPoints, " distinct rows, but the data has ", context.size());
+  if (context.summary().largest_k < kFirstRanks) return answer(context, guess_from_few(context), "few_rows");
+  const Steps steps(context.sample(kFirstRanks), context.executor());
+  if (const Misfit misfit = steps.misfit(); misfit != Misfit::none)
+    return answer_misfit(context, steps, misfit);
+  if (const auto plateau = guess_above_noise(context, steps)) return answer_noise(context, steps, *plateau);
+  return answer_nearest(context, steps);
 }
 
 }  // namespace
@@ -27,7 +94,7 @@ Method auto_dimension() {
           .summary = "ratios of 20 neighbour distances, corrected for the sample's size and shape",
           .citation = "dimscope, after Ong, Bobrowski, Reinert and Skraba 2026",
           .parameters = {},
-          .needs = [](const Fields&) { return Needs{.k = kFirstRanks}; },
+          .needs = [](const Fields&) { return Needs{.k = 1, .optional_k = kFirstRanks}; },
           .run = estimate_auto};
 }
 

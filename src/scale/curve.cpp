@@ -12,10 +12,15 @@
 namespace dimscope {
 namespace {
 
-// Coarse ranks are read among a random share of the points: rank j among one point in m stands for rank jm.
-constexpr std::size_t kDeepRanks = 512;
-constexpr std::size_t kDeepQueries = 1500;
+constexpr std::size_t kDeepQueries = 1000;
+/// Each search reads ranks this many times as coarse as the one before.
 constexpr std::size_t kThinning = 16;
+/// Above this many points, even the first deep search is thinned, so that it adds little to the cost.
+constexpr double kMostPointsUnthinned = 20000;
+constexpr std::size_t kFirstThinning = 8;
+
+/// The most neighbours, over all lists, of a curve that is searched in full.
+constexpr std::size_t kMostInFull = 8'000'000;
 
 /// The weights of the steps from rank `first` on.
 struct Weights {
@@ -84,27 +89,49 @@ void extend(Curve& curve, const Context& context, const NeighborView& lists, Win
   }
 }
 
+/// The last rank of the last window that the data has room for.
+std::size_t top_rank(const Context& context, Window window, std::size_t last_rank) {
+  const Summary& data = context.summary();
+  const auto population = static_cast<std::size_t>(context.population());
+  const std::size_t excluded = data.points - 1 - data.largest_k;
+  const std::size_t eligible = population - std::min(population, excluded);
+  // Decimation gives little weight to the far half of its window.
+  const std::size_t useful = (window == Window::decimation ? 2 : 1) * eligible / 3;
+  const std::size_t limit = std::min({last_rank, data.largest_k, std::max(useful, kFirstRanks)});
+  std::size_t j = 1;
+  while (reach(window) * next_rank(j) <= limit) j = next_rank(j);
+  return std::min(limit, reach(window) * j);
+}
+
 }  // namespace
 
 Curve measure_curve(const Context& context, Window window, std::size_t last_rank) {
-  const Summary& data = context.summary();
-  const auto population = static_cast<std::size_t>(context.population());
-  const std::size_t eligible = std::min(population, population + data.largest_k + 1 - data.points);
-  // Decimation gives little weight to the far half of its window.
-  const std::size_t useful = (window == Window::decimation ? 2 : 1) * eligible / 3;
-  const std::size_t wanted = std::min({last_rank, data.largest_k, std::max(useful, kFirstRanks)});
-  const bool is_graph = data.available_k < data.largest_k;
-  const std::size_t top = std::min(wanted, is_graph ? std::min(data.available_k, kDeepRanks) : wanted);
+  const std::size_t wanted = top_rank(context, window, last_rank);
+  const std::size_t top = std::min(wanted, context.summary().available_k);
+  if (context.sample_size() < context.size() || context.size() * top > kMostInFull)
+    return sketch_curve(context, window, last_rank);
+  Curve curve{.points = {}, .is_cut_short = top < wanted};
+  extend(curve, context, context.sample(top), window, 1);
+  return curve;
+}
 
+Curve sketch_curve(const Context& context, Window window, std::size_t last_rank) {
+  const Summary& data = context.summary();
+  const std::size_t wanted = top_rank(context, window, last_rank);
+  const std::size_t top =
+      data.available_k < data.largest_k ? std::min({wanted, data.available_k, kDeepRanks}) : wanted;
   Curve curve{.points = {}, .is_cut_short = top < wanted};
   extend(curve, context, context.sample(std::min(top, kFirstRanks)), window, 1);
-  if (top > kFirstRanks)
-    extend(curve, context, context.sample(std::min(top, kDeepRanks), kDeepQueries), window, 1);
-  for (std::size_t thinning = 1; thinning * kDeepRanks * 3 <= top * 2;) {
-    thinning = std::min(thinning * kThinning, std::bit_ceil(top / kDeepRanks + 1));
+  std::size_t thinning =
+      top <= kDeepRanks || context.population() <= kMostPointsUnthinned ? 1 : kFirstThinning;
+  for (std::size_t reached = kFirstRanks; reached < top; thinning *= kThinning) {
+    // The last search is thinned no more than it must be.
+    if (reached > kFirstRanks)
+      thinning = std::min(thinning, std::bit_ceil((top + kDeepRanks - 1) / kDeepRanks));
+    const std::size_t k = std::min(top / thinning, kDeepRanks);
     const auto factor = static_cast<double>(thinning);
-    extend(curve, context, context.sample(std::min(top / thinning, kDeepRanks), kDeepQueries, 1 / factor),
-           window, factor);
+    extend(curve, context, context.sample(k, kDeepQueries, 1 / factor), window, factor);
+    reached = k * thinning;
   }
   return curve;
 }

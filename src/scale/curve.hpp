@@ -12,6 +12,9 @@ namespace dimscope {
 
 /// The ranks that every estimate reads first, from the whole query sample.
 inline constexpr std::size_t kFirstRanks = 20;
+/// The most ranks that one search reads. Coarser ones are read among a random share of the points: rank j
+/// among one point in m stands for rank jm.
+inline constexpr std::size_t kDeepRanks = 256;
 
 /// Which of a point's neighbour distances make the estimate at rank j.
 enum class Window {
@@ -41,8 +44,13 @@ struct Curve {
   bool is_cut_short = false;
 };
 
-/// The curve up to `last_rank`, or up to about a third of the points if that is less.
+/// The curve up to `last_rank`, or up to about a third of the points if that is less. Small data is searched
+/// in full, so that no random choice enters; otherwise this is `sketch_curve`.
 Curve measure_curve(const Context& context, Window window, std::size_t last_rank = SIZE_MAX);
+
+/// The same curve, with the ranks beyond the first read from few queries, at a cost that hardly grows with
+/// the data.
+Curve sketch_curve(const Context& context, Window window, std::size_t last_rank = SIZE_MAX);
 
 /// A stretch of the curve that is level.
 struct Plateau {
@@ -53,7 +61,17 @@ struct Plateau {
   ScalePoint last;
 };
 
+/// The level of any stretch of the curve, read where it is flattest.
+Plateau level_of(std::span<const ScalePoint> stretch);
+
 /// The level stretch that spans the widest range of distances, if any is long enough.
-std::optional<Plateau> find_plateau(std::span<const ScalePoint> points);
+std::optional<Plateau> widest_plateau(std::span<const ScalePoint> points);
+
+/// The widest plateau that the curve drops onto from higher values at the smallest scales, as it does under
+/// noise.
+std::optional<Plateau> plateau_above_noise(std::span<const ScalePoint> points);
+
+/// Whether the curve starts at surely more than twice `level`.
+bool starts_far_above(std::span<const ScalePoint> points, double level);
 
 }  // namespace dimscope

@@ -39,7 +39,8 @@ Result estimate_curve(const Context& context, const Fields& /*parameters*/) {
     high.push_back(point.value * margin);
   }
   result.details = {{"scales", scales}, {"ranks", ranks}, {"low", low}, {"high", high}};
-  describe_plateau(find_plateau(curve.points), result);
+  const std::optional<Plateau> above_noise = plateau_above_noise(curve.points);
+  describe_plateau(above_noise ? above_noise : widest_plateau(curve.points), result);
   if (curve.is_cut_short) {
     result.warnings.push_back(
         {"short_graph", message("the curve ends at rank ", curve.points.back().last_rank,
@@ -61,7 +62,7 @@ Method ranks_scale() {
           .summary = "ratios of the distances at ranks 2j and j, for rising j",
           .citation = "Denti, Doimo, Laio and Mira 2022",
           .parameters = {},
-          .needs = [](const Fields&) { return Needs{.k = 2}; },
+          .needs = [](const Fields&) { return Needs{.k = 2, .optional_k = kFirstRanks}; },
           .run = estimate_curve<Window::ranks>};
 }
 
@@ -71,7 +72,7 @@ Method decimation_scale() {
           .summary = "the first two neighbours among one point in j, for rising j",
           .citation = "Facco, d'Errico, Rodriguez and Laio 2017",
           .parameters = {},
-          .needs = [](const Fields&) { return Needs{.k = 4}; },
+          .needs = [](const Fields&) { return Needs{.k = 4, .optional_k = kFirstRanks}; },
           .run = estimate_curve<Window::decimation>};
 }
 

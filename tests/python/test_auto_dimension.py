@@ -1,0 +1,149 @@
+"""The default dimension estimator."""
+
+import importlib
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+from scipy.special import digamma
+
+import dimscope as ds
+
+
+@pytest.fixture
+def cases(monkeypatch, request):
+    monkeypatch.syspath_prepend(request.config.rootpath / "experiments")
+    return importlib.import_module("auto_cases")
+
+
+def gaussian(n, d, seed=0):
+    """With spare columns, so that the cap at their number cannot give the answer."""
+    return np.pad(np.random.default_rng(seed).normal(size=(n, d)), ((0, 0), (0, d)))
+
+
+def codes(result):
+    return [warning.code for warning in result.warnings]
+
+
+def test_it_is_the_default():
+    assert ds.dimension(gaussian(100, 3)).method == "auto"
+
+
+@pytest.mark.parametrize(("n", "target"), [(625, 6.5), (2500, 5.0)])
+def test_benchmark_error_and_coverage(n, target):
+    truths = np.repeat(list(ds.datasets.manifolds().values()), 3)
+    results = [
+        ds.dimension(ds.datasets.manifold(name, n, seed=seed))
+        for name in ds.datasets.manifolds()
+        for seed in range(3)
+    ]
+    values, low, high = np.array([[result.value, *result.interval] for result in results]).T
+    assert 100 * np.mean(np.abs(values / truths - 1)) < target
+    assert np.mean((low <= truths) & (truths <= high)) > 0.85
+    assert {result.basis for result in results} == {"nearest"}
+
+
+def test_the_pooled_statistic_is_the_mean_log_of_hills_estimate():
+    points = gaussian(2000, 4)
+    r = ds.neighbors(points, 20).distances
+    expected = np.exp(digamma(19) - np.log(np.log(r[:, -1:] / r).sum(axis=1)).mean())
+    assert ds.dimension(points).uncorrected == pytest.approx(expected, rel=2e-3)
+
+
+def test_the_correction_fades_as_the_data_grows():
+    small, large = (ds.dimension(np.pad(ds.datasets.cube(4, n), ((0, 0), (0, 1)))) for n in (300, 300_000))
+    assert abs(np.log(large.value / large.uncorrected)) < 0.5 * np.log(small.value / small.uncorrected)
+    assert large.value == pytest.approx(4, rel=0.02)
+
+
+def test_a_fractal_is_not_rounded():
+    rng = np.random.default_rng(0)
+    corners = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
+    gasket = np.einsum("ijk,j->ik", corners[rng.integers(3, size=(4000, 30))], 0.5 ** np.arange(30))
+    assert ds.dimension(gasket).value == pytest.approx(np.log2(3), rel=0.06)
+
+
+def test_it_never_exceeds_the_columns():
+    results = [ds.dimension(ds.datasets.gaussian(8, 200, seed=seed)) for seed in range(10)]
+    assert max(result.value for result in results) == max(result.interval[1] for result in results) == 8
+
+
+@pytest.mark.parametrize("n", [8, 15, 21, 50])
+def test_few_rows_give_a_sensible_value(n):
+    results = [ds.dimension(gaussian(n, 3, seed)) for seed in range(40)]
+    assert np.median([result.value for result in results]) == pytest.approx(3, rel=0.3)
+    assert np.mean([low <= 3 <= high for low, high in (result.interval for result in results)]) > 0.8
+
+
+@pytest.mark.parametrize(("points", "cause"), [(gaussian(4, 2), "at least 5"), (np.eye(40), "equally far")])
+def test_data_that_shows_no_dimension_is_refused(points, cause):
+    with pytest.raises(ds.InputError, match=cause):
+        ds.dimension(points)
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "chebyshev"])
+def test_other_norms(metric):
+    assert ds.dimension(gaussian(2000, 5), metric=metric).value == pytest.approx(5, rel=0.1)
+
+
+def test_a_graph_a_matrix_and_a_sample_agree_with_the_points():
+    points = gaussian(1500, 6)
+    expected = ds.dimension(points)
+    assert ds.dimension(ds.neighbors(points, 20)).interval == expected.interval
+    assert ds.dimension(pdist(points), metric="precomputed").value == pytest.approx(expected.value)
+    assert ds.dimension(points, n_queries=1000).value == pytest.approx(expected.value, rel=0.04)
+
+
+def test_nothing_jumps_where_sampling_starts():
+    points = gaussian(20_001, 6)
+    whole, sampled = ds.dimension(points[:-1]), ds.dimension(points)
+    assert "sampled" in codes(sampled) and "sampled" not in codes(whole)
+    assert sampled.value == pytest.approx(whole.value, rel=0.02)
+
+
+def test_last_bit_copies_do_not_move_a_sampled_estimate():
+    points = gaussian(30_000, 5).astype(np.float32)
+    result = ds.dimension(np.r_[points, np.nextafter(points[:1200], np.inf)])
+    assert result.value == pytest.approx(ds.dimension(points).value, rel=0.04)
+    assert "near_twins" in codes(result)
+
+
+def test_misleading_neighbours_are_seen_through(cases):
+    for name, truth, points in cases.misleading(np.random.default_rng(0)):
+        result = ds.dimension(points)
+        assert result.value == pytest.approx(truth, rel=0.15), name
+        assert result.basis != "nearest" or "float32" in name or name.endswith(" 0.01"), name
+        assert (result.basis != "nearest") == bool({"coarse_ranks", "noise"} & set(codes(result))), name
+        assert ds.dimension(points[::-1] * 2.0**40).value == pytest.approx(result.value, rel=1e-6), name
+
+
+def test_under_noise_it_answers_with_the_plateau(cases):
+    rng = np.random.default_rng(1)
+    points = cases.with_noise(rng, cases.torus(rng, 4000, 2), 20, 0.02)
+    result, curve = ds.dimension(points), ds.scale_curve(points)
+    assert result.value == curve.plateau == pytest.approx(2, rel=0.1)
+    assert result.small_scale == pytest.approx(curve.values[0], rel=0.02) and result.small_scale > 6
+    with pytest.raises(ds.InputError, match=r"noise.*k=256"):
+        ds.dimension(ds.neighbors(points, 20))
+
+
+def test_a_short_graph_is_refused_and_the_named_length_is_enough():
+    points = np.round(gaussian(2000, 3) * 4)
+    with pytest.raises(ds.InputError, match=r"tied distances.*k=256"):
+        ds.dimension(ds.neighbors(points, 20))
+    assert ds.dimension(ds.neighbors(points, 256)).value == ds.dimension(points).value
+
+
+def test_faces_and_a_turning_object(real_data):
+    assert ds.dimension(real_data("dimension/isomap_faces_32x32")["X"]).value == pytest.approx(3, abs=0.5)
+    coil = real_data("dimension/coil20")
+    assert ds.dimension(coil["X"][coil["y"].ravel() == 1]).value < 2
+
+
+@pytest.mark.parametrize("name", ["mnist", "isolet", "sift5k"])
+def test_real_data_has_no_jumps_and_needs_only_a_short_graph(name, real_data):
+    points = real_data(f"dimension/{name}")["X"]
+    points = points[np.random.default_rng(0).permutation(len(points))[:5000]]
+    values = [ds.dimension(points[:n]).value for n in (625, 1250, 2500, 5000)]
+    assert np.abs(np.diff(np.log(values))).max() < 0.2
+    assert ds.dimension(ds.neighbors(points, 20)).value == values[-1]
