@@ -44,8 +44,12 @@ CoarseGuess guess_at(const Plateau& level, double correction) {
           level.error};
 }
 
-CoarseGuess corrected_level(std::span<const ScalePoint> points, const Context& context) {
+void require_windows(std::span<const ScalePoint> points) {
   if (points.empty()) fail("all neighbours of a row are equally far, so the distances show no dimension");
+}
+
+CoarseGuess corrected_level(std::span<const ScalePoint> points, const Context& context) {
+  require_windows(points);
   return guess_at(level_of(with_corrections(points, context)),
                   correction_of(points[points.size() / 2], context));
 }
@@ -139,7 +143,10 @@ CoarseGuess guess_beyond(Misfit misfit, const Context& context, const Steps& ste
 
 CoarseGuess guess_from_few(const Context& context) {
   const std::size_t last_rank = std::max<std::size_t>(2, context.summary().largest_k / 2);
-  return corrected_level(measure_curve(context, Window::ranks, last_rank).points, context);
+  const Curve curve = measure_curve(context, Window::ranks, last_rank);
+  require_windows(curve.points);
+  // The plain correction does not hold for so few points, so it only widens the interval.
+  return guess_at(level_of(curve.points), correction_of(curve.points.back(), context));
 }
 
 bool falls_unusually(const Context& context, const Steps& steps) {
