@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/run.hpp"
+#include "analysis/twin_filter.hpp"
 #include "core/message.hpp"
 #include "dimscope/analysis.hpp"
 
@@ -17,6 +18,13 @@ std::optional<Space> open_new_rows(const Source& source, const std::optional<Poi
 std::vector<Result> analyze_source(Source& source, const std::optional<Points>& new_points,
                                    const std::vector<Request>& requests, const Options& options,
                                    Executor& executor) {
+  if (!new_points && source.summary().rows > kMostRowsToMergeTwins) {
+    TwinFilter filter(source);
+    Shared shared{filter, options, executor};
+    std::vector<Result> results = run_requests(shared, requests);
+    for (Result& result : results) filter.describe(result);
+    return results;
+  }
   Shared shared{source, options, executor};
   const std::optional<Space> space = open_new_rows(source, new_points, executor);
   if (!space) return run_requests(shared, requests);

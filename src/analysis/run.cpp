@@ -99,7 +99,7 @@ bool merge_twins_in_lists(Shared& shared, std::size_t k) {
 bool merge_sampled_twins(Shared& shared, std::size_t k) {
   constexpr std::size_t kProbes = 128;
   const Context context(shared);
-  if (!context.has_points() || context.summary().available_k == 0) return false;
+  if (context.summary().available_k == 0) return false;
   const NeighborView lists = k > 0 ? context.sample(k) : context.sample(1, kProbes);
   if (!shared.source.merge_twins(lists, shared.executor)) return false;
   shared.lists.clear();

@@ -9,11 +9,10 @@
 namespace dimscope {
 namespace {
 
-constexpr double kRoundOff = 4 * 0x1p-23;
-constexpr std::size_t kDepth = 64;
 constexpr std::size_t kProbes = 512;
 
-/// How many of a point's first neighbours are its twins.
+}  // namespace
+
 std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, double points) {
   constexpr double kSmallestGap = 1e3;
   constexpr double kFalseMerges = 1e-3;
@@ -31,7 +30,13 @@ std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, d
   return twins;
 }
 
-}  // namespace
+double round_off_of(const RowSet& points, std::size_t point) {
+  const std::vector<double> origin(points.space->columns());
+  std::vector<double> scratch(origin.size());
+  double length = 0;
+  points.space->distances(origin.data(), points.rows.subspan(point, 1), &length, scratch.data());
+  return kTwinRoundOff * length;
+}
 
 double coordinate_magnitude(const RowSet& points) {
   if (points.space->is_precomputed()) return 0;
@@ -55,27 +60,20 @@ std::optional<Distinct> merge_twins(const Space& space, const Distinct& distinct
                                     std::span<const double> nearest_distance, Executor& executor) {
   if (space.is_precomputed() || space.norm() == kernels::Norm::hamming) return std::nullopt;
   const RowSet points{&space, distinct.row};
-  const std::vector<double> origin(space.columns());
-  std::vector<double> scratch(space.columns());
-  const auto round_off_of = [&](std::size_t point) {
-    double length = 0;
-    space.distances(origin.data(), points.rows.subspan(point, 1), &length, scratch.data());
-    return kRoundOff * length;
-  };
   // Measuring every point's length would cost a pass over the data; few are much longer than these.
   double generous_round_off = 0;
   for (std::size_t point = 0; point < std::min<std::size_t>(points.size(), 16); ++point) {
-    generous_round_off = std::max(generous_round_off, 64 * round_off_of(point));
+    generous_round_off = std::max(generous_round_off, 64 * round_off_of(points, point));
   }
   std::vector<Id> suspects;
   std::vector<Id> suspect_rows;
   std::vector<double> round_off;
   for (std::size_t point = 0; point < nearest_distance.size(); ++point) {
-    if (nearest_distance[point] > generous_round_off || nearest_distance[point] > round_off_of(point))
+    if (nearest_distance[point] > generous_round_off || nearest_distance[point] > round_off_of(points, point))
       continue;
     suspects.push_back(static_cast<Id>(point));
     suspect_rows.push_back(distinct.row[point]);
-    round_off.push_back(round_off_of(point));
+    round_off.push_back(round_off_of(points, point));
   }
   if (suspects.empty()) return std::nullopt;
 
@@ -89,7 +87,8 @@ std::optional<Distinct> merge_twins(const Space& space, const Distinct& distinct
       for (const Neighbor& twin : neighbors.first(twins)) first = std::min(first, twin.id);
       if (twins > 0) nearest_twin[suspect] = neighbors[0].id;
     };
-    visit_nearest({RowSet{&space, suspect_rows}.head(count), points}, kDepth, follow_first_twin, executor);
+    visit_nearest({RowSet{&space, suspect_rows}.head(count), points}, kTwinDepth, follow_first_twin,
+                  executor);
     return nearest_twin != suspects;
   };
   // Under a large offset every point is a suspect; a sample shows whether any is a twin.

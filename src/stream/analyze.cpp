@@ -20,9 +20,14 @@ std::vector<Result> analyze(Stream& stream, const std::vector<Request>& requests
   Execution execution = options.execution;
   if (execution.memory > 0) execution.memory = std::max(execution.memory, kNegligibleBytes);
   Executor executor(execution);
-  std::unique_ptr<Source> source = budget.gathers ? nullptr : open_sampled(stream, options, budget, executor);
-  if (!source) source = open_gathered(stream, options, budget, executor);
-  return analyze_source(*source, new_points, requests, options, executor);
+  const auto run_on = [&](const auto& open) {
+    return analyze_source(*open(stream, options, budget, executor), new_points, requests, options, executor);
+  };
+  try {
+    return run_on(budget.gathers ? open_gathered : open_sampled);
+  } catch (const NeedsAllRows&) {
+    return run_on(open_gathered);
+  }
 }
 
 }  // namespace dimscope

@@ -21,11 +21,6 @@ namespace {
 constexpr double kBytesPerRow = 64;
 constexpr double kLargestPart = 256 << 20;
 
-bool can_gather(const Shape& shape, double limit) {
-  return shape.rows <= kMaxRows &&
-         static_cast<double>(shape.rows) * kBytesPerRow <= std::max<double>(limit, kNegligibleBytes);
-}
-
 std::size_t block_rows(const Shape& shape, const Budget& budget) {
   // A block of this many bytes and rows repays preparing the queries for it; a larger one is no faster.
   constexpr std::size_t kAmpleBytes = 64 << 20;
@@ -52,10 +47,12 @@ Budget::Budget(const Shape& shape, const std::vector<Request>& requests, const O
       const Needs needs =
           method.needs(resolve_parameters(method.name, method.parameters, request.parameters));
       const bool is_per_row = request.task == Task::local || request.task == Task::outliers;
-      if (is_per_row || needs.every_point || !is_sampled) every_k = std::max(every_k, needs.k);
-      if (!is_per_row && !needs.every_point && !needs.points && !needs.vectors) continue;
+      if (is_per_row || needs.every_point || !is_sampled)
+        every_k = std::max({every_k, needs.k, needs.optional_k});
+      const bool reads_points = needs.points || needs.vectors || needs.angles || needs.k == 0;
+      if (!is_per_row && !needs.every_point && !reads_points) continue;
       wants_rows = true;
-      gathers |= is_per_row || !request.may_refuse || can_gather(shape, limit);
+      gathers |= is_per_row || !request.may_refuse || can_gather(shape);
     } catch (const Error& error) {
       if (!request.may_refuse) fail(method.name, ": ", error.what());
     }
@@ -67,8 +64,13 @@ Budget::Budget(const Shape& shape, const std::vector<Request>& requests, const O
   part = std::bit_floor(static_cast<std::size_t>(std::min(rest / 8, kLargestPart)));
 }
 
+bool Budget::can_gather(const Shape& shape) const {
+  return shape.rows <= kMaxRows &&
+         static_cast<double>(shape.rows) * kBytesPerRow <= std::max<double>(limit, kNegligibleBytes);
+}
+
 void Budget::require_room_to_gather(const Shape& shape) const {
-  if (can_gather(shape, limit)) return;
+  if (can_gather(shape)) return;
   const char* alternative = "a sampled dimension or scale curve has no such limit";
   if (shape.rows > kMaxRows) {
     fail("this job handles every row, and takes at most ", kMaxRows, " of them, not ", shape.rows, "; ",

@@ -16,7 +16,8 @@ struct Budget {
   Budget(const Shape& shape, const std::vector<Request>& requests, const Options& options,
          bool has_new_points = false);
 
-  /// Throws `Error` if the job must gather the rows and cannot.
+  /// Whether the limit leaves room for a few numbers per row.
+  bool can_gather(const Shape& shape) const;
   void require_room_to_gather(const Shape& shape) const;
 
   double limit = 0;

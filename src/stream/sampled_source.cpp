@@ -14,33 +14,46 @@ namespace {
 
 class SampledSource final : public Source {
  public:
-  SampledSource(Stream& stream, Setting setting, Sample sample, std::size_t pass_bytes, Executor& executor)
-      : stream_(stream), setting_(std::move(setting)), sample_(std::move(sample)), pass_bytes_(pass_bytes) {
-    const Space space = setting_.space_of(setting_.points_in(sample_.values), 0, executor);
+  SampledSource(Stream& stream, Setting setting, Sample sample, const Budget& budget, Executor& executor)
+      : stream_(stream),
+        setting_(std::move(setting)),
+        sample_(std::move(sample)),
+        budget_(budget),
+        space_(setting_.space_of(setting_.points_in(sample_.values), 0, executor)),
+        ids_(first_ids(space_.rows())) {
     summary_.rows = setting_.shape.rows;
     summary_.points = sample_.distinct;
     summary_.is_count_estimated = sample_.is_estimate;
     summary_.columns = setting_.shape.columns;
     summary_.geometry = setting_.geometry;
     summary_.largest_k = summary_.available_k = largest_k(sample_.distinct, setting_.geometry);
-    summary_.magnitude = coordinate_magnitude({&space, first_ids(space.rows())});
+    summary_.magnitude = coordinate_magnitude({&space_, ids_});
   }
 
   const Summary& summary() const override { return summary_; }
   std::span<const std::uint64_t> priorities() const override { return sample_.priority; }
   const Distinct* distinct() const override { return nullptr; }
-  std::optional<RowSet> points() const override { return std::nullopt; }
-  bool merge_twins(const NeighborView& /*lists*/, Executor& /*executor*/) override { return false; }
+
+  std::optional<RowSet> points() const override {
+    if (budget_.can_gather(setting_.shape)) throw NeedsAllRows();
+    return std::nullopt;
+  }
+
+  bool merge_twins(const NeighborView& lists, Executor& /*executor*/) override {
+    for (std::size_t point = 0; point < lists.size(); ++point) {
+      if (lists.distances(point)[0] <= round_off_of({&space_, ids_}, point)) throw NeedsAllRows();
+    }
+    return false;
+  }
 
   NeighborTable search(const ListRequest& request, Executor& executor) override {
     if (request.queries > sample_.row.size()) fail("this needs all rows in memory");
     NeighborTable table = allocate_table(request.queries, request.k, executor.execution());
     std::vector<std::uint64_t> priorities(table.ids.size());
-    const std::vector<Id> positions = first_ids(request.queries);
-    const HeldQueries queries{setting_.points_in(sample_.values), positions,
+    const HeldQueries queries{space_.points(), std::span(ids_).first(request.queries),
                               [this](Id point) { return sample_.row[point]; }};
     search_stream(
-        stream_, setting_, queries, request.k, {request.share}, pass_bytes_,
+        stream_, setting_, queries, request.k, {request.share}, budget_.part,
         [&](Id point, std::span<const Found> list) {
           for (std::size_t rank = 0; rank < list.size(); ++rank) {
             table.distances[point * request.k + rank] = list[rank].distance;
@@ -68,7 +81,9 @@ class SampledSource final : public Source {
   Stream& stream_;
   Setting setting_;
   Sample sample_;
-  std::size_t pass_bytes_;
+  Budget budget_;
+  Space space_;
+  std::vector<Id> ids_;
   Summary summary_;
 };
 
@@ -81,9 +96,8 @@ std::unique_ptr<Source> open_sampled(Stream& stream, const Options& options, con
   Setting setting{shape, options.geometry, fit_stream_scales(stream, options.geometry), options.seed};
   // `Context::population` reads the first priorities, and must see that there are more.
   Sample sample = draw_sample(stream, setting, std::max(queries, kDefaultQueries) + 1);
-  if (sample.row.size() <= queries) return nullptr;
-  return std::make_unique<SampledSource>(stream, std::move(setting), std::move(sample), budget.part,
-                                         executor);
+  if (sample.row.size() <= queries) throw NeedsAllRows();
+  return std::make_unique<SampledSource>(stream, std::move(setting), std::move(sample), budget, executor);
 }
 
 }  // namespace dimscope

@@ -1,6 +1,7 @@
 // The two ways in which a stream gives neighbour lists. Both search it pass by pass.
 #pragma once
 
+#include <exception>
 #include <memory>
 
 #include "analysis/source.hpp"
@@ -8,7 +9,11 @@
 
 namespace dimscope {
 
-/// Holds only the query sample. Null if copies leave so few points that the sample would be all of them.
+/// Thrown where a sample turns out not to be enough, so that the job starts again on gathered rows: a method
+/// asks for coordinates, there may be twins to merge, or copies leave no more points than the sample takes.
+class NeedsAllRows : public std::exception {};
+
+/// Holds only the query sample.
 std::unique_ptr<Source> open_sampled(Stream& stream, const Options& options, const Budget& budget,
                                      Executor& executor);
 

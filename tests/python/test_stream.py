@@ -77,6 +77,30 @@ def test_rows_that_are_mostly_copies_are_sampled_again(stages):
     assert stages.count("sampling rows") == 2
 
 
+@pytest.mark.parametrize("rows", [5000, 260_000])
+def test_copies_up_to_round_off(rows):
+    clean = curved(rows, 3, 3) + 1
+    groups = [np.nextafter(clean[: rows // 10], np.float32(9))]
+    groups += [np.nextafter(groups[0][: rows // 50], np.float32(9))]
+    points, options = np.vstack([clean, *groups]), {"method": "twonn", "n_queries": 3000}
+    loaded = ds.dimension(points, **options)
+    assert_same(ds.dimension(points, memory=rows * 60, **options), loaded)
+    assert loaded.value == pytest.approx(ds.dimension(clean, **options).value, rel=0.03)
+    assert "up to round-off" in " ".join(loaded.warnings)
+
+
+@pytest.mark.parametrize("method", [method.name for method in ds.methods("dimension")])
+def test_every_sampled_estimator(method):
+    points, request = (
+        np.round(POINTS[:1500, :5] * 20) if method == "i3d" else POINTS[:1500],
+        [("dimension", method, {}, True)],
+    )
+    (streamed,), (loaded,) = (
+        ds.analyze(points, request, memory=limit, n_queries=60) for limit in ("100kB", None)
+    )
+    assert_same(streamed, loaded)
+
+
 def test_few_distinct_rows_are_all_used():
     points = np.tile(curved(500, columns=4), (50, 1))
     assert_same(ds.dimension(points, memory="1MB"), ds.dimension(points))

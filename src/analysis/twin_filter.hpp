@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "analysis/source.hpp"
+
+namespace dimscope {
+
+/// Merging twins takes the lists of all points. Above this many rows, a sampled estimate does not wait for
+/// them.
+inline constexpr std::size_t kMostRowsToMergeTwins = 250'000;
+
+/// Leaves twins (see `merge_twins`) out of a sample's lists. It reads only distances, in which a query's
+/// twins are next to zero and a neighbour's are next to each other, so it works alike on a stream.
+class TwinFilter final : public Source {
+ public:
+  explicit TwinFilter(Source& source) : source_(source) {}
+
+  const Summary& summary() const override { return source_.summary(); }
+  std::span<const std::uint64_t> priorities() const override { return source_.priorities(); }
+  const Distinct* distinct() const override { return source_.distinct(); }
+  std::optional<RowSet> points() const override { return source_.points(); }
+
+  NeighborTable search(const ListRequest& request, Executor& executor) override;
+  bool merge_twins(const NeighborView& lists, Executor& executor) override;
+
+  /// Says that twins were left out, if any were.
+  void describe(Result& result) const;
+
+ private:
+  struct Twins {
+    /// Distances this close are those of twins; 0 if there are none.
+    double gap = 0;
+    /// Of the queries.
+    double share = 0;
+    /// Whether neighbours are that close too often to be twins, as on a grid.
+    bool has_ties = false;
+  };
+
+  Twins look_for_twins(const NeighborView& lists, Executor& executor);
+  /// Returns whether every list had enough neighbours left. One that had not stays as it was.
+  bool thin(const NeighborView& deeper, NeighborTable& table) const;
+
+  Source& source_;
+  std::optional<Twins> twins_;
+};
+
+}  // namespace dimscope
