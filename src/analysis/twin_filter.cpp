@@ -64,13 +64,15 @@ TwinFilter::Twins TwinFilter::look_for_twins(const NeighborView& lists, Executor
     twins.gap = std::max(twins.gap, 2 * neighbors[count - 1].distance);
     twins.share += 1 / static_cast<double>(queries);
   }
-  double tied = 0;
+  // A neighbour is no more likely to be a twin than a query is.
+  constexpr std::size_t kSteps = 16;
+  double close = 0;
   for (std::size_t list = 0; list < queries; ++list) {
     const auto distances = deep.distances(list);
-    if (distances[0] > twins.gap && distances[1] - distances[0] <= twins.gap)
-      tied += 1 / static_cast<double>(queries);
+    for (std::size_t rank = 1; rank <= kSteps; ++rank)
+      close += distances[rank] - distances[rank - 1] <= twins.gap ? 1 : 0;
   }
-  twins.has_ties = tied > 2 * twins.share + 0.005;
+  twins.has_ties = close / static_cast<double>(kSteps * queries) > twins.share + 0.05;
   return twins;
 }
 

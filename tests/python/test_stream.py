@@ -89,6 +89,12 @@ def test_copies_up_to_round_off(rows):
     assert "up to round-off" in " ".join(loaded.warnings)
 
 
+def test_ties_of_rounded_rows_are_not_taken_for_copies():
+    clean = np.round(np.random.default_rng(0).normal(size=(260_000, 3)), 2).astype(np.float32)
+    points = np.vstack([clean, np.nextafter(clean[:10_000], np.float32(9))])
+    assert ds.dimension(points, "mle", n_queries=3000, memory="8MB").value == pytest.approx(3, rel=0.03)
+
+
 @pytest.mark.parametrize("method", [method.name for method in ds.methods("dimension")])
 def test_every_sampled_estimator(method):
     points, request = (
