@@ -12,6 +12,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 find_package(Threads REQUIRED)
 include(cmake/eigen.cmake)
@@ -32,6 +33,14 @@ target_compile_features(dimscope PUBLIC cxx_std_20)
 target_include_directories(dimscope PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(dimscope PRIVATE $<BUILD_INTERFACE:dimscope_internal> $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads)
 
+# With CMAKE_UNITY_BUILD, which is several times faster from scratch, each folder is one translation unit.
+set_target_properties(dimscope PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
 include(cmake/kernels.cmake)
 include(cmake/install.cmake)
 
@@ -44,4 +53,7 @@ endif()
 if(DIMSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)
+  # Listed so that clang-tidy sees it; tests/install.sh builds it against the installed package.
+  add_executable(three_jobs EXCLUDE_FROM_ALL examples/cpp/three_jobs.cpp)
+  target_link_libraries(three_jobs PRIVATE dimscope)
 endif()

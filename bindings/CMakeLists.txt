@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NB_STATIC NOSTRIP NB_SUPPRESS_WARNINGS ${sources})
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(_core PRIVATE dimscope dimscope_internal)
 target_compile_definitions(_core PRIVATE DIMSCOPE_VERSION="${PROJECT_VERSION}")
 if(DIMSCOPE_PYTHON_IN_PLACE)

@@ -8,7 +8,7 @@
 namespace dimscope::python {
 namespace {
 
-std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+std::string_view array_view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 /// `some` has the stream's width and type.
@@ -75,7 +75,7 @@ double estimate(std::size_t rows, const Matrix& some, bool in_memory, const nb::
       [&] { return estimate_seconds(shape_of(rows, some), to_points(some), in_memory, converted, options); });
 }
 
-nb::list run_analysis(nb::handle object, std::size_t rows, const Matrix& some,
+nb::list run_streamed(nb::handle object, std::size_t rows, const Matrix& some,
                       const std::optional<Matrix>& new_points, const nb::list& requests,
                       const nb::dict& common, std::size_t memory, nb::handle progress) {
   PythonStream stream(object, shape_of(rows, some));
@@ -89,17 +89,17 @@ nb::list run_analysis(nb::handle object, std::size_t rows, const Matrix& some,
 
 void bind_stream(nb::module_& module) {
   nb::class_<Pass>(module, "Pass")
-      .def_static("from_job", [](const nb::bytes& job) { return Pass::from_job(view_of(job)); })
+      .def_static("from_job", [](const nb::bytes& job) { return Pass::from_job(array_view_of(job)); })
       .def("job", [](const Pass& pass) { return bytes_of(pass.job()); })
       .def("add", add_block, nb::arg("block"), nb::arg("first_row"), nb::arg("options"),
            nb::arg("progress").none())
       .def("state", [](Pass& pass) { return bytes_of(pass.state()); })
-      .def("merge", [](Pass& pass, const nb::bytes& state) { pass.merge(view_of(state)); })
+      .def("merge", [](Pass& pass, const nb::bytes& state) { pass.merge(array_view_of(state)); })
       .def("hint", [](const Pass& pass) { return bytes_of(pass.hint()); })
-      .def("follow", [](Pass& pass, const nb::bytes& hint) { pass.follow(view_of(hint)); });
+      .def("follow", [](Pass& pass, const nb::bytes& hint) { pass.follow(array_view_of(hint)); });
   module.def("plan_stream", plan);
   module.def("estimate_seconds", estimate);
-  module.def("analyze_stream", run_analysis, nb::arg("stream"), nb::arg("rows"), nb::arg("some"),
+  module.def("analyze_stream", run_streamed, nb::arg("stream"), nb::arg("rows"), nb::arg("some"),
              nb::arg("new_points").none(), nb::arg("requests"), nb::arg("options"), nb::arg("memory"),
              nb::arg("progress").none());
 }

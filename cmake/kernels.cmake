@@ -4,6 +4,7 @@ option(DIMSCOPE_EMULATED_AVX512 "Run the AVX-512 kernels through SIMDe, to test 
 function(dimscope_kernel name)
   string(TOUPPER ${name} upper)
   add_library(dimscope_${name} OBJECT src/kernels/target.cpp)
+  set_target_properties(dimscope_${name} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(dimscope_${name} PRIVATE dimscope_internal)
   target_compile_options(dimscope_${name} PRIVATE ${ARGN})
   target_compile_definitions(dimscope_${name} PRIVATE DIMSCOPE_TARGET=${name} DIMSCOPE_TARGET_${upper}

@@ -15,7 +15,7 @@ expect_plane() {
 
 echo "CMake alone, and the example against the installed package"
 eigen=$(sed -n 's/^Eigen3_DIR:PATH=//p' "$root/build/dev/CMakeCache.txt")
-cmake -S "$root" -B library -G Ninja -DEigen3_DIR="$eigen" --log-level=WARNING
+cmake -S "$root" -B library -G Ninja -DEigen3_DIR="$eigen" -DCMAKE_UNITY_BUILD=ON --log-level=WARNING
 cmake --build library >/dev/null
 cmake --install library --prefix "$work/prefix" >/dev/null
 cmake -S "$root/examples/cpp" -B example -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" --log-level=WARNING

@@ -14,19 +14,19 @@ namespace dimscope {
 namespace {
 
 constexpr std::size_t kRows = 700;
-constexpr std::size_t kColumns = 10;
+constexpr std::size_t kStreamColumns = 10;
 
 /// Gives each block, last first, to a copy of the pass, as workers would.
 class ScatteredStream final : public Stream {
  public:
-  ScatteredStream() : values_(kRows * kColumns) {
+  ScatteredStream() : values_(kRows * kStreamColumns) {
     Random random(1);
     for (float& value : values_) value = static_cast<float>(random.normal());
-    std::copy_n(values_.begin(), 50 * kColumns, values_.end() - 50 * kColumns);
+    std::copy_n(values_.begin(), 50 * kStreamColumns, values_.end() - 50 * kStreamColumns);
   }
 
-  Points points() const { return {values_.data(), kRows, kColumns}; }
-  Shape shape() const override { return {kRows, kColumns, ElementType::float32}; }
+  Points points() const { return {values_.data(), kRows, kStreamColumns}; }
+  Shape shape() const override { return {kRows, kStreamColumns, ElementType::float32}; }
 
   void run(Pass& pass, const Step& /*step*/) override {
     constexpr std::size_t kBlockRows = 175;
@@ -34,7 +34,7 @@ class ScatteredStream final : public Stream {
       const std::size_t first = end - kBlockRows;
       const std::unique_ptr<Pass> copy = Pass::from_job(pass.job());
       copy->follow(pass.hint());
-      copy->add({&values_[first * kColumns], kBlockRows, kColumns}, first, {});
+      copy->add({&values_[first * kStreamColumns], kBlockRows, kStreamColumns}, first, {});
       pass.merge(copy->state());
     }
   }
