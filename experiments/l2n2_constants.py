@@ -27,7 +27,7 @@ def simulated(run: Run, sizes: list[int], ends: Ends, distribution: str) -> Arra
     rows = []
     for n in track(sizes, f"{distribution}, {ends[0]} to {ends[1]}"):
         repetitions = math.ceil(run.repetitions * min(1, 2500 / n))
-        compute = partial(constants, n, ends, distribution=distribution, repetitions=repetitions)
+        compute = partial(constants, n, ends, distribution=distribution, repetitions=repetitions, seed=n)
         rows.append(run.step(f"constants-{distribution}-{ends[0]}-{ends[1]}-{n}", compute))
     return np.array(rows)
 
