@@ -8,6 +8,32 @@
 #include "dimension/estimate.hpp"
 
 namespace dimscope {
+namespace {
+
+/// How much overlapping neighbourhoods multiply the variance of a mean of `influences`, one for each list.
+double overlap_inflation(std::span<const double> influences, const NeighborView& lists) {
+  constexpr std::size_t kProbes = 4000;
+  // Chosen so that intervals match the spread of ESS and lPCA over simulated tori, cubes and Gaussians.
+  constexpr double kReachPerNeighbor = 0.2;
+  // Differences between neighbours measure the noise alone. They leave out true differences between regions,
+  // which overlap does not magnify.
+  double squares = 0;
+  double pairs = 0;
+  for (std::size_t list = 0; list < std::min(lists.size(), kProbes); ++list) {
+    for (const Id point : lists.ids(list)) {
+      if (static_cast<std::size_t>(point) >= influences.size()) continue;
+      const double difference = influences[list] - influences[point];
+      if (std::isnan(difference)) continue;
+      squares += difference * difference;
+      pairs += 1;
+    }
+  }
+  const double spread = standard_deviation(influences);
+  if (pairs == 0 || !(spread > 0)) return kBothEnds;
+  return kBothEnds + kReachPerNeighbor * static_cast<double>(lists.k()) * squares / pairs / (spread * spread);
+}
+
+}  // namespace
 
 double combine_estimates(std::string_view how, std::vector<double>& values) {
   if (how == "mean") return mean(values);
@@ -24,26 +50,6 @@ double combine_estimates(std::string_view how, std::vector<double>& values) {
   return middle;
 }
 
-double overlap_inflation(std::span<const double> influences, const NeighborView& lists) {
-  constexpr std::size_t kProbes = 4000;
-  const double centre = mean(influences);
-  double products = 0;
-  double pairs = 0;
-  for (std::size_t list = 0; list < std::min(lists.size(), kProbes); ++list) {
-    for (const Id point : lists.ids(list)) {
-      if (static_cast<std::size_t>(point) >= influences.size()) continue;
-      const double product = (influences[list] - centre) * (influences[point] - centre);
-      if (std::isnan(product)) continue;
-      products += product;
-      pairs += 1;
-    }
-  }
-  const double spread = standard_deviation(influences);
-  if (pairs == 0 || !(spread > 0)) return kBothEnds;
-  const double correlation = std::clamp(products / pairs / (spread * spread), 0.0, 1.0);
-  return kBothEnds + static_cast<double>(lists.k()) * correlation;
-}
-
 std::vector<Parameter> average_parameters(const LocalEstimator& estimator) {
   std::vector<Parameter> parameters = estimator_parameters(estimator);
   parameters.push_back(
@@ -54,13 +60,12 @@ std::vector<Parameter> average_parameters(const LocalEstimator& estimator) {
 Result average(const Averaged& averaged, const Context& context, const Fields& parameters) {
   constexpr double kMostUndefined = 0.05;
   const NeighborView lists = context.sample(parameters.count("k"));
-  const Ties ties = std::isfinite(averaged.lattice_tolerance)
-                        ? require_continuous(context, lists, averaged.lattice_tolerance)
-                        : Ties(context, lists);
+  const Ties ties = require_continuous(context, lists, averaged.lattice_tolerance);
   std::vector<double> values = estimate_lists(averaged.estimator, parameters, context, lists, ties);
   const auto undefined = std::ranges::count_if(values, [](double value) { return std::isnan(value); });
   const double value = combine_estimates(parameters.text("combine"), values);
-  Result result = estimate_with_interval(context, value, values, overlap_inflation(values, lists));
+  Result result = estimate_with_interval(
+      context, value, values, averaged.reads_shapes ? overlap_inflation(values, lists) : kBothEnds);
   require_few_ties(static_cast<double>(undefined) / static_cast<double>(lists.size()), kMostUndefined);
   warn_of_ties(undefined, result);
   return result;

@@ -79,13 +79,13 @@ double conical_dimension(Neighborhood& neighborhood) {
 }
 
 Averaged averaged_cdim() {
-  return {{.name = "cdim",
-           .summary = "conical dimension: the most pairwise obtuse directions in a half-space",
-           .citation = "Yang, Michea and Zha 2007",
-           .default_k = 40,
-           .needs = needs_angles,
-           .prepare = [](const Context&, const Fields&) { return Estimate(conical_dimension); }},
-          1};
+  return {.estimator = {.name = "cdim",
+                        .summary = "conical dimension: the most pairwise obtuse directions in a half-space",
+                        .citation = "Yang, Michea and Zha 2007",
+                        .default_k = 40,
+                        .needs = needs_angles,
+                        .prepare = [](const Context&, const Fields&) { return Estimate(conical_dimension); }},
+          .lattice_tolerance = 0.07};
 }
 
 }  // namespace

@@ -7,10 +7,10 @@
 #include "core/declare.hpp"
 #include "core/special.hpp"
 #include "core/statistics.hpp"
-#include "dimension/average.hpp"
 #include "dimension/danco_calibration.hpp"
 #include "dimension/estimate.hpp"
 #include "dimension/rank_likelihood.hpp"
+#include "local/estimator.hpp"
 
 namespace dimscope {
 namespace {
@@ -99,7 +99,7 @@ Result estimate_danco(const Context& context, const Fields& parameters) {
     influences[list] =
         by_distance * of_distances[used++] + by_mean * means[list] + by_concentration * concentrations[list];
   }
-  Result result = estimate_with_interval(context, d, influences, overlap_inflation(influences, lists));
+  Result result = estimate_with_interval(context, d, influences);
   const auto cap = static_cast<double>(parameters.has("max_dimension") ? parameters.count("max_dimension")
                                                                        : context.summary().columns);
   result.value = std::min(d, cap);

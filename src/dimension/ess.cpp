@@ -1,11 +1,12 @@
-// Johnsson, Soneson and Fontes 2015: simplex skewness, averaged. It reads angles, which a lattice keeps.
-#include "core/declare.hpp"
+// Johnsson, Soneson and Fontes 2015: simplex skewness, averaged.
 #include "dimension/average.hpp"
 
 namespace dimscope {
 namespace {
 
-Averaged averaged_ess() { return {ess_estimator(), kNoLimit}; }
+Averaged averaged_ess() {
+  return {.estimator = ess_estimator(), .lattice_tolerance = 0.12, .reads_shapes = true};
+}
 
 }  // namespace
 

@@ -1,11 +1,12 @@
-// Fukunaga and Olsen 1971: local PCA, averaged. A lattice has the spectrum of the space that it fills.
-#include "core/declare.hpp"
+// Fukunaga and Olsen 1971: local PCA, averaged.
 #include "dimension/average.hpp"
 
 namespace dimscope {
 namespace {
 
-Averaged averaged_lpca() { return {lpca_estimator(), kNoLimit}; }
+Averaged averaged_lpca() {
+  return {.estimator = lpca_estimator(), .lattice_tolerance = 0.25, .reads_shapes = true};
+}
 
 }  // namespace
 

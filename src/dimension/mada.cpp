@@ -9,7 +9,7 @@ Averaged averaged_mada() {
   estimator.name = "mada";
   estimator.summary = "manifold-adaptive estimate: growth of the radius from k/2 to k neighbours";
   estimator.citation = "Farahmand, Szepesvari and Audibert 2007";
-  return {estimator, 1};
+  return {.estimator = estimator, .lattice_tolerance = 0.4};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 namespace dimscope {
 namespace {
 
-Averaged averaged_mom() { return {mom_estimator(), 1}; }
+Averaged averaged_mom() { return {.estimator = mom_estimator(), .lattice_tolerance = 0.25}; }
 
 }  // namespace
 

@@ -4,7 +4,7 @@
 namespace dimscope {
 namespace {
 
-Averaged averaged_tle() { return {tle_estimator(), 1}; }
+Averaged averaged_tle() { return {.estimator = tle_estimator(), .lattice_tolerance = 0.2}; }
 
 }  // namespace
 

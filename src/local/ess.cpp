@@ -139,9 +139,13 @@ Needs ess_needs(const Fields& parameters) {
 }
 
 Estimate prepare_ess(const Context& /*context*/, const Fields& parameters) {
-  if (parameters.text("version") == "b") return by_projections;
-  return [order = parameters.count("order")](Neighborhood& neighborhood) {
-    return by_volumes(neighborhood, order);
+  return [is_b = parameters.text("version") == "b",
+          order = parameters.count("order")](Neighborhood& neighborhood) {
+    const double dimension = is_b ? by_projections(neighborhood) : by_volumes(neighborhood, order);
+    // One-hot rows form a regular simplex, for which the match would be near k squared.
+    const bool is_simplex =
+        dimension > static_cast<double>(neighborhood.size()) && neighborhood.is_equidistant();
+    return is_simplex ? NAN : dimension;
   };
 }
 

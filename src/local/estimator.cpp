@@ -73,7 +73,8 @@ std::vector<double> estimate_within(const LocalEstimator& estimator, const Field
 
 Ties ties_of_points(const Context& context, std::size_t k) {
   constexpr std::size_t kProbes = 256;
-  if (!context.has_new_rows()) return {context, context.neighbors(k)};
+  if (!context.has_new_rows())
+    return {context, context.neighbors(k).head(std::min(context.size(), 16 * kProbes))};
   return {context, context.covering(first_ids(std::min(context.size(), kProbes)), k).targets(k)};
 }
 

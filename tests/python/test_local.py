@@ -300,3 +300,7 @@ def test_summaries_follow_their_definitions():
 def test_bad_combinations_are_named(arguments, cause):
     with pytest.raises(ds.InputError, match=cause):
         lids(cloud(), **arguments)
+
+
+def test_one_hot_rows_have_no_skewness_dimension():
+    assert np.isnan(lids(np.eye(60), "ess")).all()
