@@ -64,7 +64,7 @@ Method corrint_dimension() {
       .citation = "Grassberger and Procaccia 1983",
       .parameters = {neighbors_parameter("k", 20, 2, "rank whose median distance is the outer radius"),
                      integer_parameter("j", {}, 1, kNoLimit, "rank for the inner radius (default k / 2)")},
-      .needs = [](const Fields& parameters) { return Needs{.k = rank_pair(parameters).second}; },
+      .needs = [](const Fields& parameters) { return Needs{.optional_k = rank_pair(parameters).second}; },
       .run = estimate_corrint};
 }
 

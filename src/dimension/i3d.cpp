@@ -60,9 +60,10 @@ void require_no_coarser_grid(const NeighborView& lists, double step) {
 }
 
 /// On a crowded lattice the balls cannot shrink below two steps, and must still be small beside the data.
-void require_room(const NeighborView& lists, double typical_distance, double step) {
+void require_room(const NeighborView& lists, double typical_distance, double step, double dimension) {
+  constexpr double kLeastStepsPerAxis = 2.5;
   const double across = std::round(typical_distance / step);
-  if (median(steps_to(lists, lists.k(), step)) > 2 || across > 6) return;
+  if (across >= kLeastStepsPerAxis * dimension || median(steps_to(lists, lists.k(), step)) > 3) return;
   fail("two rows are typically only ", across,
        " steps apart, too few for its smallest balls to fit; use the auto method");
 }
@@ -145,7 +146,6 @@ Result estimate_i3d(const Context& context, const Fields& parameters) {
   const NeighborTable table = nearest({centres, points}, parameters.count("k"), context.executor());
   require_no_coarser_grid(table.view(), step);
   const bool has_own_site = parameters.has("radius");
-  if (!has_own_site) require_room(table.view(), median(probes), step);
   const std::vector<BallPair> radii =
       has_own_site ? std::vector(centres.size(), given_radii(parameters)) : own_radii(table.view(), step);
 
@@ -168,6 +168,7 @@ Result estimate_i3d(const Context& context, const Fields& parameters) {
   if (successes == 0) fail("no two rows are within the inner radius; use a larger radius or k");
 
   Result result = fit(context, shells, has_own_site);
+  if (!has_own_site) require_room(table.view(), median(probes), step, result.value);
   result.details.set("step", step);
   note_own_sample(context, centres.size(), "each searched against all", result);
   return result;

@@ -147,6 +147,11 @@ def test_i3d_finds_the_step_of_a_full_grid():
         assert (result.value, result.step) == pytest.approx((2, step))
 
 
+def test_i3d_refuses_a_lattice_too_narrow_for_its_balls():
+    with pytest.raises(ds.InputError, match="steps apart"):
+        value(np.round(np.random.default_rng(8).normal(size=(2000, 5))), "i3d")
+
+
 def test_corrint_counts_a_dense_cluster_from_a_subset():
     random = np.random.default_rng(5)
     points = np.vstack([random.random((4000, 2)) * 0.033, random.random((4500, 2)) + 1])

@@ -73,7 +73,7 @@ def test_it_is_described_and_its_result_is_complete(method):
 
 
 # Changing a coordinate changes its row's place in the random order, and so any subsets that a method draws.
-DRAWS_SUBSETS = { ("scale", "decimation"): 0.5}
+DRAWS_SUBSETS = {("scale", "decimation"): 0.5}
 
 
 def moved_tolerance(method, otherwise):
@@ -245,6 +245,16 @@ def test_a_graph_gives_the_same_answer_or_asks_for_the_points(method):
         assert result.startswith(method.name) and "points" in result
     else:
         assert_same(result, expected)
+
+
+@each()
+def test_a_streamed_file_gives_the_same_answer(method, tmp_path):
+    np.save(tmp_path / "points.npy", cloud(method))
+    call = {"dimension": ds.dimension, "local": ds.local_dimension, "outliers": ds.outliers}.get(
+        method.task, ds.scale_curve
+    )
+    streamed = call(tmp_path / "points.npy", method.name, memory="200kB", n_queries=100)
+    assert_same(streamed, run(method, cloud(method), n_queries=100))
 
 
 @each()
