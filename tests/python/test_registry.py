@@ -253,7 +253,7 @@ def test_a_streamed_file_gives_the_same_answer(method, tmp_path):
     call = {"dimension": ds.dimension, "local": ds.local_dimension, "outliers": ds.outliers}.get(
         method.task, ds.scale_curve
     )
-    streamed = call(tmp_path / "points.npy", method.name, memory="200kB", n_queries=100)
+    streamed = call(tmp_path / "points.npy", method.name, memory="20kB", n_queries=100)
     assert_same(streamed, run(method, cloud(method), n_queries=100))
 
 
