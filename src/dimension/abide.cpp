@@ -9,6 +9,7 @@
 #include "core/message.hpp"
 #include "core/special.hpp"
 #include "core/statistics.hpp"
+#include "dimension/average.hpp"
 #include "dimension/estimate.hpp"
 #include "dimension/rank_likelihood.hpp"
 #include "dimension/two_hops.hpp"
@@ -107,8 +108,9 @@ Result estimate_abide(const Context& context, const Fields& parameters) {
     fit = update == "gride" ? fit_gride(lists, sizes, ties)
                             : fit_binomial(lists, sizes, tau, update == "bayes");
   }
-  Result result =
-      estimate_with_interval(context, fit.dimension, fit.influences, is_adaptive ? kTwoSteps : kBothEnds);
+  const bool has_all_terms = fit.influences.size() == lists.size();
+  const double inflation = std::max(kBothEnds, has_all_terms ? overlap_inflation(fit.influences, lists) : 0);
+  Result result = estimate_with_interval(context, fit.dimension, fit.influences, inflation);
   if (is_adaptive) describe_sizes(context, sizes, k, result);
   note_own_sample(context, lists.size(), "each searched against all", result);
   return result;

@@ -48,7 +48,8 @@ Result estimate_corrint(const Context& context, const Fields& parameters) {
   std::ranges::transform(counts, influences.begin(), [&](const BallPair& count) {
     return weight * (count.outer / total.outer - count.inner / total.inner);
   });
-  Result result = estimate_with_interval(context, std::log(total.outer / total.inner) / span, influences);
+  Result result =
+      estimate_with_interval(context, std::log(total.outer / total.inner) / span, influences, kWithHubs);
   result.parameters.set_count("j", j);
   result.details.set("radii", std::vector{radii.inner, radii.outer});
   return result;

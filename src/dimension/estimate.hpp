@@ -20,9 +20,8 @@ std::pair<std::size_t, std::size_t> rank_pair(const Fields& parameters);
 
 /// Each pair of neighbours is seen from both its ends, which can double the variance of a mean over points.
 inline constexpr double kBothEnds = 2;
-/// For terms that also depend on their neighbours' neighbourhoods, which hubs tie together. Found by
-/// simulation.
-inline constexpr double kTwoSteps = 3;
+/// For terms that hubs or dense regions also tie together. Found by simulation.
+inline constexpr double kWithHubs = 3;
 
 /// `value` with its 95% interval, or `Error` if it is not a positive number.
 ///

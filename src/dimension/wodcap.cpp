@@ -72,7 +72,7 @@ Result estimate_wodcap(const Context& context, const Fields& parameters) {
   for (double& each : shares) each *= slope;
   // The median takes only k + 1 values, so it has no interval.
   Result result =
-      is_median ? estimate_without_interval(d) : estimate_with_interval(context, d, shares, kTwoSteps);
+      is_median ? estimate_without_interval(d) : estimate_with_interval(context, d, shares, kWithHubs);
   result.details.set("share", share);
   note_own_sample(context, shares.size(), "each searched against all", result);
   return result;
