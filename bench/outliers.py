@@ -23,8 +23,7 @@ from sklearn.neighbors import LocalOutlierFactor
 import dimscope as ds
 
 SHAPES: dict[str, Maker] = {
-    "200 x 10": gaussian(10, 200, np.float64),
-    "1,000 x 60": gaussian(60, 1_000, np.float64),
+    "400 x 64": gaussian(64, 400, np.float64),
     "1,600 x 32": curved(8, 32, 1_600, np.float64),
     "500 x 3,000": gaussian(3_000, 500),
     "5,000 x 3": gaussian(3, 5_000, np.float64),

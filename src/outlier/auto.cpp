@@ -16,7 +16,6 @@
 namespace dimscope {
 namespace {
 
-constexpr std::size_t kLandmarks = 256;
 /// How closely the soft maximum of the views follows the largest.
 constexpr double kSharpness = 2;
 
@@ -92,18 +91,17 @@ class Model {
     std::ranges::stable_sort(by_density, {}, [&](Id point) { return near[point]; });
     const std::vector<Id> landmarks = spread_over(by_density, kLandmarks);
 
-    WideDao::Measures wide =
-        wide_.emplace(*points.space, rows_at(points, landmarks), executor).measure(points, executor);
-    whitened_ = WhitenedDistance::fit(points, landmarks, std::move(wide.log_radius), executor);
-    typical_ = {std::move(near), std::move(wide.log_dao)};
-    if (whitened_) typical_.push_back(whitened_->measure(points, executor));
+    const WideDao& wide = wide_.emplace(points, landmarks, executor);
+    whitened_ = WhitenedDistance::fit(points, landmarks, wide.fitted_radii(), executor);
+    typical_ = {std::move(near), wide.fitted()};
+    if (whitened_) typical_.push_back(whitened_->fitted());
     for (const std::vector<double>& view : typical_) standards_.emplace_back(view);
   }
 
   const Views& typical() const { return typical_; }
 
   Views measure(const RowSet& rows, std::vector<double> near, Executor& executor) const {
-    Views views{std::move(near), wide_->measure(rows, executor).log_dao};
+    Views views{std::move(near), wide_->measure(rows, executor)};
     if (whitened_) views.push_back(whitened_->measure(rows, executor));
     return views;
   }

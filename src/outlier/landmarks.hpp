@@ -10,6 +10,8 @@
 
 namespace dimscope {
 
+inline constexpr std::size_t kLandmarks = 256;
+
 /// How many points, the first ones, show what a typical score is.
 std::size_t typical_count(const Context& context);
 

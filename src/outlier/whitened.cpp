@@ -5,7 +5,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/linear_algebra.hpp"
 #include "core/statistics.hpp"
 #include "outlier/landmarks.hpp"
 
@@ -20,6 +19,23 @@ constexpr int kConcentrationSteps = 2;
 constexpr double kRidge = 1e-3;
 constexpr std::size_t kLandmarksPerNeighbor = 32;
 constexpr std::size_t kRowsPerBlock = std::size_t{1} << 16;
+
+/// The inverse of the Cholesky factor of a positive definite matrix, by elimination on it and the identity.
+Matrix inverse_factor(Matrix matrix) {
+  const std::size_t size = matrix.rows();
+  Matrix inverse(size, size);
+  for (std::size_t i = 0; i < size; ++i) {
+    inverse[i][i] = 1;
+    for (std::size_t below = i + 1; below < size; ++below) {
+      const double factor = matrix[i][below] / matrix[i][i];
+      for (std::size_t j = below; j < size; ++j) matrix[below][j] -= factor * matrix[i][j];
+      for (std::size_t j = 0; j <= i; ++j) inverse[below][j] -= factor * inverse[i][j];
+    }
+    const double spread = std::sqrt(matrix[i][i]);
+    for (std::size_t j = 0; j <= i; ++j) inverse[i][j] /= spread;
+  }
+  return inverse;
+}
 
 }  // namespace
 
@@ -42,14 +58,17 @@ void WhitenedDistance::fit_spreads(const Frame::Placed& placed, std::span<const 
   for (std::size_t i = 0; i < core.size(); ++i) {
     for (std::size_t axis = 0; axis < axes; ++axis) by_axis[axis][i] = core[i][axis] - mean[axis];
   }
-  Eigenpairs pairs = symmetric_eigenpairs(products(by_axis, by_axis, executor));
-  const double total = std::accumulate(pairs.values.begin(), pairs.values.end(), 0.0) / count;
+  Matrix covariance = products(by_axis, by_axis, executor);
+  double total = 0;
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    for (double& entry : std::span(covariance[axis], axes)) entry /= count;
+    total += covariance[axis][axis];
+  }
   ridge_ = std::max(kRidge * total / static_cast<double>(axes), 1e-30);
-  whitener_ = std::move(pairs.vectors);
+  for (std::size_t axis = 0; axis < axes; ++axis) covariance[axis][axis] += ridge_;
+  whitener_ = inverse_factor(std::move(covariance));
   centre_.resize(axes);
   for (std::size_t axis = 0; axis < axes; ++axis) {
-    const double spread = std::sqrt(pairs.values[axis] / count + ridge_);
-    for (double& entry : std::span(whitener_[axis], axes)) entry /= spread;
     centre_[axis] = std::inner_product(mean.begin(), mean.end(), whitener_[axis], 0.0);
   }
 }
@@ -68,8 +87,13 @@ std::optional<WhitenedDistance> WhitenedDistance::fit(const RowSet& points, std:
                                                       std::vector<double> remoteness, Executor& executor) {
   const std::vector<Id> rows = rows_at(points, landmarks);
   const RowSet landmark_set{points.space, rows};
-  std::optional<Frame> frame =
-      Frame::spanning(landmark_set, std::min(kMostAxes, points.size() / kPointsPerAxis), executor);
+  const std::size_t most_axes = std::min(kMostAxes, points.size() / kPointsPerAxis);
+  // Where there are too many dimensions, a few landmarks usually show it.
+  if (points.space->columns() > most_axes &&
+      !Frame::spanning(landmark_set.head(std::min(rows.size(), most_axes + 8)), most_axes, executor)) {
+    return std::nullopt;
+  }
+  std::optional<Frame> frame = Frame::spanning(landmark_set, most_axes, executor);
   if (!frame) return std::nullopt;
   WhitenedDistance fitted(std::move(*frame));
   const std::size_t axes = fitted.frame_.axes();
@@ -83,30 +107,40 @@ std::optional<WhitenedDistance> WhitenedDistance::fit(const RowSet& points, std:
     }
     fitted.fit_spreads(placed, remoteness, executor);
   }
-  fitted.landmarks_ = fitted.whiten(fitted.frame_.place(landmark_set, executor), executor);
+  const std::vector<double> whitened = fitted.whiten(placed, executor);
+  for (const Id landmark : landmarks) {
+    const double* own = &whitened[landmark * axes];
+    fitted.landmarks_.insert(fitted.landmarks_.end(), own, own + axes);
+  }
+  fitted.fitted_.resize(points.size());
+  fitted.measure(placed, whitened, fitted.fitted_.data(), executor);
   return fitted;
 }
 
-std::vector<double> WhitenedDistance::measure(const RowSet& rows, Executor& executor) const {
+void WhitenedDistance::measure(const Frame::Placed& placed, const std::vector<double>& whitened, double* out,
+                               Executor& executor) const {
   const std::size_t axes = frame_.axes();
   const Space landmarks(Points(landmarks_.data(), landmarks_.size() / axes, axes), Geometry{}, executor);
+  const Space queries(Points(whitened.data(), whitened.size() / axes, axes), landmarks, executor);
+  const std::vector<Id> ids = first_ids(std::max(landmarks.rows(), queries.rows()));
   const std::size_t k = std::max<std::size_t>(landmarks.rows() / kLandmarksPerNeighbor, 3);
-  const std::vector<Id> ids = first_ids(std::max(landmarks.rows(), std::min(rows.size(), kRowsPerBlock)));
+  const auto score = [&](std::size_t row, std::span<Neighbor> found) {
+    const double outside = placed.residuals[row] / ridge_;
+    for (Neighbor& neighbor : found)
+      neighbor.distance = std::sqrt(neighbor.distance * neighbor.distance + outside);
+    out[row] = log_mean_distance(found);
+  };
+  visit_landmarks(RowSet{&queries, ids}.head(queries.rows()), RowSet{&landmarks, ids}.head(landmarks.rows()),
+                  k, score, executor);
+}
+
+std::vector<double> WhitenedDistance::measure(const RowSet& rows, Executor& executor) const {
   std::vector<double> measures(rows.size());
   for (std::size_t first = 0; first < rows.size(); first += kRowsPerBlock) {
     const Executor::Part part(executor, first / kRowsPerBlock, (rows.size() - 1) / kRowsPerBlock + 1);
     const std::size_t count = std::min(kRowsPerBlock, rows.size() - first);
     const Frame::Placed placed = frame_.place({rows.space, rows.rows.subspan(first, count)}, executor);
-    const std::vector<double> whitened = whiten(placed, executor);
-    const Space block(Points(whitened.data(), count, axes), landmarks, executor);
-    const auto score = [&](std::size_t row, std::span<Neighbor> found) {
-      const double outside = placed.residuals[row] / ridge_;
-      for (Neighbor& neighbor : found)
-        neighbor.distance = std::sqrt(neighbor.distance * neighbor.distance + outside);
-      measures[first + row] = log_mean_distance(found);
-    };
-    visit_landmarks(RowSet{&block, ids}.head(count), RowSet{&landmarks, ids}.head(landmarks.rows()), k, score,
-                    executor);
+    measure(placed, whiten(placed, executor), &measures[first], executor);
   }
   return measures;
 }

@@ -17,7 +17,8 @@ class WhitenedDistance {
   static std::optional<WhitenedDistance> fit(const RowSet& points, std::span<const Id> landmarks,
                                              std::vector<double> remoteness, Executor& executor);
 
-  /// The logarithm of that distance.
+  /// The logarithm of that distance, for the fitted points or for other rows.
+  const std::vector<double>& fitted() const { return fitted_; }
   std::vector<double> measure(const RowSet& rows, Executor& executor) const;
 
  private:
@@ -25,14 +26,17 @@ class WhitenedDistance {
   void fit_spreads(const Frame::Placed& placed, std::span<const double> remoteness, Executor& executor);
   /// One unpadded row per point.
   std::vector<double> whiten(const Frame::Placed& placed, Executor& executor) const;
+  void measure(const Frame::Placed& placed, const std::vector<double>& whitened, double* out,
+               Executor& executor) const;
 
   Frame frame_;
-  /// One row per principal axis, divided by its spread; and the centre on those axes.
+  /// The inverse Cholesky factor of the covariance, and the mean after it has been applied.
   Matrix whitener_;
   std::vector<double> centre_;
   /// Added to every variance, and the whole variance of a direction outside the frame.
   double ridge_ = 0;
   std::vector<double> landmarks_;
+  std::vector<double> fitted_;
 };
 
 }  // namespace dimscope

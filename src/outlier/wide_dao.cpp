@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
-
-#include "outlier/landmarks.hpp"
 
 namespace dimscope {
 namespace {
@@ -20,30 +17,55 @@ double hill_or_one(std::span<const Neighbor> neighbors) {
 
 }  // namespace
 
-WideDao::WideDao(const Space& space, std::vector<Id> landmarks, Executor& executor)
-    : space_(&space),
-      landmarks_(std::move(landmarks)),
-      k_(std::min(std::max<std::size_t>(landmarks_.size() / 4, 4), landmarks_.size() / 2)),
-      log_radius_(landmarks_.size()),
-      lid_(landmarks_.size()) {
-  const RowSet own{space_, landmarks_};
-  const auto keep = [this](std::size_t landmark, std::span<Neighbor> found) {
-    log_radius_[landmark] = log_mean_distance(found);
-    lid_[landmark] = hill_or_one(found);
+WideDao::WideDao(const RowSet& points, std::span<const Id> landmarks, Executor& executor)
+    : space_(points.space),
+      landmarks_(rows_at(points, landmarks)),
+      k_(std::min(std::max<std::size_t>(landmarks.size() / 4, 4), landmarks.size() / 2)),
+      log_radius_(landmarks.size()),
+      lid_(landmarks.size()),
+      fitted_radii_(points.size()),
+      fitted_(points.size()) {
+  std::vector<Id> landmark_of(points.size(), -1);
+  for (std::size_t landmark = 0; landmark < landmarks.size(); ++landmark)
+    landmark_of[landmarks[landmark]] = static_cast<Id>(landmark);
+  Buffer<Ball> balls(points.size());
+  const auto keep = [&](std::size_t point, std::span<Neighbor> found) {
+    balls[point] = ball_of(found);
+    fitted_radii_[point] = log_mean_distance(found);
+    if (const Id landmark = landmark_of[point]; landmark >= 0) {
+      log_radius_[landmark] = fitted_radii_[point];
+      lid_[landmark] = hill_or_one(found);
+    }
   };
-  visit_landmarks(own, own, k_, keep, executor);
+  visit_landmarks(points, {space_, landmarks_}, k_, keep, executor);
+  executor.for_each("scoring rows", points.size(), grain_for(4 * k_),
+                    [&](std::size_t point) { fitted_[point] = log_dao(fitted_radii_[point], balls[point]); });
 }
 
-WideDao::Measures WideDao::measure(const RowSet& rows, Executor& executor) const {
-  Measures measures{std::vector<double>(rows.size()), std::vector<double>(rows.size())};
+WideDao::Ball WideDao::ball_of(std::span<const Neighbor> neighbors) {
+  static_assert(kLandmarks - 1 <= UINT8_MAX);
+  Ball ball{};
+  std::ranges::transform(neighbors, ball.begin(),
+                         [](const Neighbor& each) { return static_cast<std::uint8_t>(each.id); });
+  return ball;
+}
+
+double WideDao::log_dao(double log_radius, const Ball& ball) const {
+  const auto exponent = [&](std::size_t landmark) {
+    return lid_[landmark] * (log_radius - log_radius_[landmark]);
+  };
+  const std::span near = std::span(ball).first(k_);
+  double largest = -INFINITY;
+  for (const std::uint8_t landmark : near) largest = std::max(largest, exponent(landmark));
+  double sum = 0;
+  for (const std::uint8_t landmark : near) sum += std::exp(exponent(landmark) - largest);
+  return largest + std::log(sum / static_cast<double>(k_));
+}
+
+std::vector<double> WideDao::measure(const RowSet& rows, Executor& executor) const {
+  std::vector<double> measures(rows.size());
   const auto score = [&](std::size_t row, std::span<Neighbor> found) {
-    const double log_radius = measures.log_radius[row] = log_mean_distance(found);
-    const auto exponent = [&](Id other) { return lid_[other] * (log_radius - log_radius_[other]); };
-    double largest = -INFINITY;
-    for (const Neighbor& neighbor : found) largest = std::max(largest, exponent(neighbor.id));
-    double sum = 0;
-    for (const Neighbor& neighbor : found) sum += std::exp(exponent(neighbor.id) - largest);
-    measures.log_dao[row] = largest + std::log(sum / static_cast<double>(k_));
+    measures[row] = log_dao(log_mean_distance(found), ball_of(found));
   };
   visit_landmarks(rows, {space_, landmarks_}, k_, score, executor);
   return measures;

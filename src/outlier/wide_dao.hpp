@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
-#include "core/executor.hpp"
-#include "core/space.hpp"
+#include "outlier/landmarks.hpp"
 
 namespace dimscope {
 
@@ -12,22 +14,30 @@ namespace dimscope {
 /// distance in it, which a small sample gives more steadily than the largest.
 class WideDao {
  public:
-  struct Measures {
-    std::vector<double> log_radius;
-    std::vector<double> log_dao;
-  };
+  /// Fitted to `points`, of which `landmarks` names at least two and at most `kLandmarks`.
+  WideDao(const RowSet& points, std::span<const Id> landmarks, Executor& executor);
 
-  /// `landmarks` are at least two distinct rows of `space`.
-  WideDao(const Space& space, std::vector<Id> landmarks, Executor& executor);
-
-  Measures measure(const RowSet& rows, Executor& executor) const;
+  /// The logarithms of the radius and of DAO, for the fitted points.
+  const std::vector<double>& fitted_radii() const { return fitted_radii_; }
+  const std::vector<double>& fitted() const { return fitted_; }
+  /// The logarithm of DAO.
+  std::vector<double> measure(const RowSet& rows, Executor& executor) const;
 
  private:
+  /// The numbers of a row's nearest landmarks.
+  using Ball = std::array<std::uint8_t, kLandmarks / 4>;
+
+  static Ball ball_of(std::span<const Neighbor> neighbors);
+  double log_dao(double log_radius, const Ball& ball) const;
+
   const Space* space_;
   std::vector<Id> landmarks_;
   std::size_t k_;
+  /// For each landmark.
   std::vector<double> log_radius_;
   std::vector<double> lid_;
+  std::vector<double> fitted_radii_;
+  std::vector<double> fitted_;
 };
 
 }  // namespace dimscope

@@ -121,14 +121,15 @@ def test_units_do_not_matter(method, factor):
     np.testing.assert_allclose(rescaled, scores(points, method), rtol=1e-7, atol=1e-9)
 
 
-@pytest.mark.parametrize(
-    ("method", "arguments"),
-    [(name, {}) for name in DETECTORS if name != "idos"]
-    + [(name, {"k": 5}) for name in PUBLISHED if name != "idos"],
-)
+@every_detector
+@pytest.mark.parametrize("arguments", [{}, {"k": 5}])
 def test_far_values_come_before_those_beside_copies(method, arguments):
     near = np.random.default_rng(0).uniform(0.5, 0.6, 30)
     values = np.concatenate([np.full(12, 0.5), near, [49.9, 50.0, 50.2]])[:, None]
+    if method == "idos":
+        # By its definition, three close values have a low LID unless the context is far larger than they.
+        assert np.isfinite(scores(values, method, **arguments)).all()
+        arguments = {**arguments, "lid_k": 30}
     found = scores(values, method, **arguments)
     assert np.isfinite(found).all()
     assert set(np.argsort(found)[-3:]) == {42, 43, 44}
