@@ -99,7 +99,7 @@ def report_gains(run: Run, by_protocol: dict[str, Array]) -> None:
             panel.set(title=f"against {rival}\n{protocol}", xlabel="Moran's I", ylabel="dispersion R")
     figure.colorbar(dots, ax=axes, label="DAO's AUC minus the rival's", extend="both")
     header = ["protocol", "rival", "mean gain", "with R", "p", "with Moran's I", "p"]
-    title = "DAO's gain in AUC, and its rank correlations. Published: it rises with R and falls with I."
+    title = "DAO's gain in AUC, and its rank correlations. Expected: it rises with R and falls with I."
     run.table("dao_real_gains", title, header, rows, digits=3)
     run.figure("dao_real_gains", figure)
 
