@@ -10,7 +10,7 @@
 
 #include "dimscope/dimscope.hpp"
 
-namespace dimscope::testing {
+namespace dimscope::oracle {
 
 struct Cloud {
   std::size_t rows;
@@ -57,4 +57,4 @@ inline std::vector<std::pair<double, Id>> naive_list(const Cloud& cloud, const d
   return list;
 }
 
-}  // namespace dimscope::testing
+}  // namespace dimscope::oracle

@@ -11,7 +11,7 @@
 #include "naive.hpp"
 #include "search/prefix.hpp"
 
-namespace dimscope::testing {
+namespace dimscope::oracle {
 namespace {
 
 /// A curved sheet of the given dimension.
@@ -229,4 +229,4 @@ TEST(Search, SquaresMayOverflowOrUnderflow) {
 }
 
 }  // namespace
-}  // namespace dimscope::testing
+}  // namespace dimscope::oracle
