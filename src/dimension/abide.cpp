@@ -86,6 +86,27 @@ void describe_sizes(const Context& context, std::span<const double> sizes, std::
                           "% of the rows; a larger k would use more neighbours")});
 }
 
+/// How much the correlation of neighbours' `influences` multiplies the variance of their mean.
+double correlation_inflation(std::span<const double> influences, const NeighborView& lists) {
+  constexpr std::size_t kProbes = 4000;
+  const double centre = mean(influences);
+  double products = 0;
+  double pairs = 0;
+  for (std::size_t list = 0; list < std::min(lists.size(), kProbes); ++list) {
+    for (const Id point : lists.ids(list)) {
+      if (static_cast<std::size_t>(point) >= influences.size()) continue;
+      const double product = (influences[list] - centre) * (influences[point] - centre);
+      if (std::isnan(product)) continue;
+      products += product;
+      pairs += 1;
+    }
+  }
+  const double spread = standard_deviation(influences);
+  if (pairs == 0 || !(spread > 0)) return kBothEnds;
+  const double correlation = std::clamp(products / pairs / (spread * spread), 0.0, 1.0);
+  return kBothEnds + static_cast<double>(lists.k()) * correlation;
+}
+
 Result estimate_abide(const Context& context, const Fields& parameters) {
   constexpr double kBestChance = 0.2032;
   constexpr double kLargestTau = 0.975;
@@ -109,7 +130,8 @@ Result estimate_abide(const Context& context, const Fields& parameters) {
                             : fit_binomial(lists, sizes, tau, update == "bayes");
   }
   const bool has_all_terms = fit.influences.size() == lists.size();
-  const double inflation = std::max(kBothEnds, has_all_terms ? overlap_inflation(fit.influences, lists) : 0);
+  const double inflation =
+      std::max(kBothEnds, has_all_terms ? correlation_inflation(fit.influences, lists) : 0);
   Result result = estimate_with_interval(context, fit.dimension, fit.influences, inflation);
   if (is_adaptive) describe_sizes(context, sizes, k, result);
   note_own_sample(context, lists.size(), "each searched against all", result);
