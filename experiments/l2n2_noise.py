@@ -26,7 +26,11 @@ def mean_estimates(dimension: int, noise: float, n: int, repetitions: int) -> Ar
 
 
 def nearer_reading(ours: Array, paper: tuple[float, ...]) -> str:
-    misfit = {name: np.abs(ours[columns] - paper).sum() for name, columns in READINGS.items()}
+    """Compares the rises with noise, because other settings shift a whole row."""
+    rises = np.subtract(paper, paper[0])
+    misfit = {name: np.abs(ours[columns] - ours[0] - rises).sum() for name, columns in READINGS.items()}
+    if min(misfit.values()) > 1.5:
+        return "neither"
     return "either" if np.ptp([*misfit.values()]) < 0.2 else min(misfit, key=misfit.__getitem__)
 
 
@@ -50,7 +54,7 @@ def main(run: Run) -> None:
             for (label, paper), ours in zip(NOISY_SPHERES.items(), np.transpose(columns), strict=True)
         ]
         title = f"Table {number}: sphere of dimension {dimension}, mean of {run.repetitions} repetitions"
-        run.table(f"l2n2_noise_{dimension}", title, [*header, "paper's level is a"], rows)
+        run.table(f"l2n2_noise_{dimension}", title, [*header, "nearer reading"], rows)
 
         for sd, column in zip(DEVIATIONS, columns, strict=True):
             each.plot(column, list(NOISY_SPHERES), "o", label=f"sd {sd:.3g}", alpha=0.7)

@@ -46,6 +46,8 @@ def main(run: Run) -> None:
     for column, style in enumerate(("C0o-", "C0x--", "C1o-", "C1x--"), start=1):
         axes.plot(sizes, [row[column] for row in rows], style, label=header[column])
     axes.set(xscale="log", xlabel="points", ylabel="mean percentage error", title="Query sampling")
+    axes.set_xticks(sizes, [f"{n:,}" for n in sizes])
+    axes.minorticks_off()
     axes.legend()
     run.figure("l2n2_sampling", figure)
 
