@@ -202,3 +202,19 @@ def test_skipped_rows_keep_their_place_across_shards(tmp_path):
     assert main(["local", str(folder), "--skip-bad-rows", "--memory", TINY, "-o", str(output)]) == 0
     expected = ds.local_dimension(np.delete(points, [3, 500], axis=0)).values
     np.testing.assert_array_equal(np.load(output), np.insert(expected, [3, 499], np.nan))
+
+
+@pytest.mark.parametrize("name", ["plain.npy", "columns.parquet", "whole.csv"])
+def test_a_folder_is_scored_like_one_file(tmp_path, capsys, name):
+    def answer(path, *options):
+        assert main(["outliers", str(path), "--json", *options]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    (tmp_path / "shards").mkdir()
+    for at, part in enumerate(PARTS):
+        WRITERS[name](tmp_path / "shards" / f"{at}-{name}", part)
+    WRITERS[name](tmp_path / name, POINTS)
+    whole, loaded = answer(tmp_path / name), answer(tmp_path / "shards")
+    assert whole["reasons"]
+    assert (loaded["values"], loaded["reasons"]) == (whole["values"], whole["reasons"])
+    assert answer(tmp_path / "shards", "--memory", TINY)["values"] == whole["values"]

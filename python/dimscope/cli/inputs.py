@@ -143,8 +143,7 @@ def call(function: Callable[..., Any], data: Any, arguments: argparse.Namespace,
 def outlier_scaling(data: "Table | Dataset", arguments: argparse.Namespace) -> dict[str, str]:
     """The library's scaling for outliers in a table, as a keyword, unless the user or a graph decides."""
     given = library_arguments(arguments)
-    is_tabular = data.is_tabular if isinstance(data, Table) else data.columns is not None
-    if not is_tabular or "scaling" in given or getattr(arguments, "graph", None) is not None:
+    if not data.is_tabular or "scaling" in given or getattr(arguments, "graph", None) is not None:
         return {}
     return {"scaling": table_scaling(**{name: given[name] for name in ("metric", "period") if name in given})}
 

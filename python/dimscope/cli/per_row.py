@@ -49,6 +49,8 @@ def score(
         extra |= inputs.outlier_scaling(extra.get("reference", data), arguments)
     answer = inputs.call(function, data, arguments, method=arguments.method, **extra)
     table = data if isinstance(data, Table) else data.table(values=False)
+    if getattr(extra.get("reference"), "loaded", None) is not None:
+        extra["reference"] = extra["reference"].table()
     results = inputs.results_of(answer)
     inputs.print_warnings(results, notes)
     placed = {

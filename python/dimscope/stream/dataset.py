@@ -53,7 +53,9 @@ class Dataset:
         if not self.shards:
             raise InputError(f"{source or 'the data'} has no rows")
         first = self.shards[0]
-        self.width, self.columns = first.width, first.columns
+        self.width, self.columns, self.is_tabular = first.width, first.columns, first.is_tabular
+        self.loaded: Array | None = None
+        """All the rows, once a call has found room for them."""
         widths = [shard.width for shard in self.shards]
         usual = self.shards[widths.index(max(dict.fromkeys(widths), key=widths.count))]
         for shard in self.shards:
@@ -73,6 +75,7 @@ class Dataset:
         part = copy.copy(self)
         first, last = self._shard_at(span[0]), self._shard_at(span[1] - 1) + 1
         part.shards, part.starts, part.notes = self.shards[first:last], self.starts[first : last + 1], []
+        part.loaded = None
         return part
 
     def cuts(self, step: int) -> list[int]:
@@ -118,9 +121,12 @@ class Dataset:
 
     def values(self) -> Array:
         """All the rows, mapped if they can be."""
-        if (file := self.plain_file()) is None:
-            return self.first_rows(self.rows)
-        return as_matrix(np.memmap(file.path, self.dtype, "r", file.offset, (self.rows, self.width))).values
+        if self.loaded is None and (file := self.plain_file()) is not None:
+            mapped = np.memmap(file.path, self.dtype, "r", file.offset, (self.rows, self.width))
+            self.loaded = as_matrix(mapped).values
+        if self.loaded is None:
+            self.loaded = self.first_rows(self.rows)
+        return self.loaded
 
     def first_rows(self, count: int) -> Array:
         count = min(count, self.rows)
@@ -129,15 +135,15 @@ class Dataset:
         return rows
 
     def table(self, *, values: bool = True) -> Table:
-        """Everything in memory; without `values`, only the ids and labels, for writing results."""
+        """Everything in memory; without `values`, the rows are left out unless they are loaded already."""
         labels = []
         for shard in self.shards:
             with naming_errors(shard.name):
                 labels.append(shard.labels())
         shared = [name for name in labels[0][0] if all(name in columns for columns, _ in labels)]
         whole = {name: _joined([columns[name] for columns, _ in labels]) for name in shared}
-        rows = self.values() if values else np.empty((self.rows, 0))
-        table = Table(rows, self.columns, None, self.notes, whole, self.source, None, whole)
+        rows = self.values() if values or self.loaded is not None else np.empty((self.rows, 0))
+        table = Table(rows, self.columns, None, self.notes, whole, self.source, None, whole, self.is_tabular)
         if all(kept is None for _, kept in labels):
             return table
         masks = [

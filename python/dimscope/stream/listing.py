@@ -43,7 +43,7 @@ def _split(name: str) -> tuple[str, str | None] | None:
         return None
     for place, array in [(name, None), *[(before, after)] * bool(colon)]:
         if (place and Path(place).is_dir()) or (
-            glob.has_magic(place) and next(glob.iglob(place, recursive=True), None)
+            glob.has_magic(place) and any(glob.iglob(place, recursive=True))
         ):
             return place, array
     if glob.has_magic(name) and not Path(name).exists():

@@ -38,6 +38,7 @@ class ParquetShard(FileShard):
                 self._lengths = {name: table[name].shape[1] for name in self.chosen if table[name].ndim == 2}
                 head = assemble(table, self.chosen, notes)
         super().__init__(source, self._group_starts[-1], head)
+        self.is_tabular = head.columns is not None
 
     def cuts(self, step: int) -> Iterable[int]:
         return self._group_starts

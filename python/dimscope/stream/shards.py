@@ -30,6 +30,9 @@ PIECE_BYTES = 4 << 20
 class Shard(ABC):
     """The shape is known from the start. Shards of files are small, and are sent to the workers."""
 
+    is_tabular = False
+    """See `Table`."""
+
     def __init__(self, name: str, rows: int, head: Matrix) -> None:
         """`head` is the first few rows, or none, as the library will get them."""
         self.name = name
@@ -285,6 +288,7 @@ class WholeShard(FileShard):
         self._file, self._reading = str(Source(source.path.absolute(), source.name)), reading
         table = self._table()
         super().__init__(source, len(table.values), table)
+        self.is_tabular = table.is_tabular
 
     def _table(self) -> Table:
         try:
