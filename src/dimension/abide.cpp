@@ -9,7 +9,6 @@
 #include "core/message.hpp"
 #include "core/special.hpp"
 #include "core/statistics.hpp"
-#include "dimension/average.hpp"
 #include "dimension/estimate.hpp"
 #include "dimension/rank_likelihood.hpp"
 #include "dimension/two_hops.hpp"
@@ -129,10 +128,8 @@ Result estimate_abide(const Context& context, const Fields& parameters) {
     fit = update == "gride" ? fit_gride(lists, sizes, ties)
                             : fit_binomial(lists, sizes, tau, update == "bayes");
   }
-  const bool has_all_terms = fit.influences.size() == lists.size();
-  const double inflation =
-      std::max(kBothEnds, has_all_terms ? correlation_inflation(fit.influences, lists) : 0);
-  Result result = estimate_with_interval(context, fit.dimension, fit.influences, inflation);
+  Result result =
+      estimate_with_interval(context, fit.dimension, fit.influences, is_adaptive ? kWithHubs : kBothEnds);
   if (is_adaptive) describe_sizes(context, sizes, k, result);
   note_own_sample(context, lists.size(), "each searched against all", result);
   return result;

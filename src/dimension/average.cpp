@@ -8,7 +8,9 @@
 #include "dimension/estimate.hpp"
 
 namespace dimscope {
+namespace {
 
+/// How much overlapping neighbourhoods multiply the variance of a mean of `influences`, one for each list.
 double overlap_inflation(std::span<const double> influences, const NeighborView& lists) {
   constexpr std::size_t kProbes = 4000;
   // Chosen so that intervals match the spread of ESS and lPCA over simulated tori, cubes and Gaussians.
@@ -30,6 +32,8 @@ double overlap_inflation(std::span<const double> influences, const NeighborView&
   if (pairs == 0 || !(spread > 0)) return kBothEnds;
   return kBothEnds + kReachPerNeighbor * static_cast<double>(lists.k()) * squares / pairs / (spread * spread);
 }
+
+}  // namespace
 
 double combine_estimates(std::string_view how, std::vector<double>& values) {
   if (how == "mean") return mean(values);

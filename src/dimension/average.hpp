@@ -1,7 +1,6 @@
 // Global estimates that average a local estimator over the sample.
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -11,9 +10,6 @@ namespace dimscope {
 
 /// The mean, median or harmonic mean of `values`, each of which it replaces with its influence.
 double combine_estimates(std::string_view how, std::vector<double>& values);
-
-/// How much overlapping neighbourhoods multiply the variance of a mean of `influences`, one for each list.
-double overlap_inflation(std::span<const double> influences, const NeighborView& lists);
 
 /// A local estimator, and the tolerance of `require_continuous` up to which its average holds on a lattice.
 struct Averaged {
