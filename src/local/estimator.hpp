@@ -27,6 +27,8 @@ struct LocalEstimator {
   /// What it needs beyond the k neighbours.
   Needs (*needs)(const Fields& parameters) = [](const Fields&) { return Needs{}; };
   Estimate (*prepare)(const Context& context, const Fields& parameters) = nullptr;
+  /// It holds while at most this share of the rows have three equally near first neighbours, as on a grid.
+  double most_on_grid = 1;
 };
 
 inline Needs needs_angles(const Fields& /*parameters*/) { return {.angles = true}; }

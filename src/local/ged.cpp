@@ -59,7 +59,8 @@ LocalEstimator ged_estimator() {
           .citation = "Houle, Kashima and Nett 2012",
           .parameters = {choice_parameter("pairs", {"further", "all"},
                                           "pair each rank with the further ones, or with all others")},
-          .prepare = prepare_ged};
+          .prepare = prepare_ged,
+          .most_on_grid = 0.7};
 }
 
 Method ged_local() { return local_method<ged_estimator>(); }

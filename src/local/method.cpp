@@ -71,6 +71,19 @@ std::vector<double> smoothed(const LocalEstimator& estimator, const Context& con
   return values;
 }
 
+/// The shells of a grid bias a ratio of distances by half or more, unless they leave it plainly undefined.
+void require_no_grid(const LocalEstimator& estimator, const Context& context, std::size_t k,
+                     std::span<const double> values) {
+  const auto undefined =
+      static_cast<std::size_t>(std::ranges::count_if(values, [](double lid) { return std::isnan(lid); }));
+  if (k < 3 || context.has_new_rows() || 2 * undefined > values.size()) return;
+  const double share = ties_of_points(context, k).share(context.neighbors(k), 3, 1);
+  if (share <= estimator.most_on_grid) return;
+  fail(std::round(100 * share),
+       "% of the rows have tied neighbour distances, as gridded data does, which is too many for ",
+       "this estimate to hold; use the mom or ess method, or auto for the dimension of the whole");
+}
+
 void add_summaries(const Context& context, const Fields& parameters, Result& result) {
   const std::vector<double> logs = log_lids(result.values, context.executor());
   result.details.set("dispersion", dispersion(logs));
@@ -89,6 +102,7 @@ Result run_local(const LocalEstimator& estimator, const Context& context, const 
   }
   Result result;
   result.values = estimate_targets(estimator, context, parameters);
+  require_no_grid(estimator, context, listed_k(parameters), result.values);
   if (parameters.count("smooth") > 0) result.values = smoothed(estimator, context, parameters, result.values);
   if (parameters.has("radius")) result.parameters.set("k", {});
   if (parameters.has("group_size")) {

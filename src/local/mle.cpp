@@ -41,7 +41,8 @@ LocalEstimator mle_estimator() {
           .parameters = {choice_parameter("numerator", {"k-1", "k", "k-2"},
                                           "k is Houle's form, and k-2 is unbiased")},
           .needs = mle_needs,
-          .prepare = prepare_mle};
+          .prepare = prepare_mle,
+          .most_on_grid = 0.7};
 }
 
 Method mle_local() { return local_method<mle_estimator>(); }

@@ -76,7 +76,8 @@ LocalEstimator tle_estimator() {
           .citation = "Amsaleg et al. 2019, 2022",
           .parameters = {flag_parameter("central", false, "also count the distances from the point itself")},
           .needs = needs_angles,
-          .prepare = prepare_tle};
+          .prepare = prepare_tle,
+          .most_on_grid = 0.7};
 }
 
 Method tle_local() { return local_method<tle_estimator>(); }

@@ -72,7 +72,8 @@ LocalEstimator twonn_estimator() {
           .parameters = {choice_parameter("ratios", {"within", "pooled"},
                                           "find the ratios within the neighbourhood, or in the whole data")},
           .needs = [](const Fields& parameters) { return Needs{.points = is_within(parameters)}; },
-          .prepare = prepare_twonn};
+          .prepare = prepare_twonn,
+          .most_on_grid = 0.1};
 }
 
 Method twonn_local() { return local_method<twonn_estimator>(); }

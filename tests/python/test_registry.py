@@ -3,7 +3,10 @@
 import itertools
 import json
 import math
+import subprocess
+import sys
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -178,6 +181,17 @@ def test_ties_give_about_the_right_dimension_or_a_refusal(method, name):
         assert name == "turned oblong grid"
     else:
         assert method.name != "auto" and name != "rounded to 0.01" and "auto" in result
+
+
+@each("local")
+@pytest.mark.parametrize("name", ["rounded to 0.1", "rounded to 0.25", "square grid"])
+def test_ties_give_about_the_right_local_dimensions_or_none(method, name):
+    points, dimension = TIED[name]
+    result = run_or_refusal(method, points)
+    if isinstance(result, str):
+        assert name != "rounded to 0.1" and "tied" in result
+    else:
+        assert np.isnan(result.values).mean() > 0.5 or result.value == pytest.approx(dimension, rel=0.15)
 
 
 @each("local", "outliers")
@@ -373,3 +387,9 @@ def test_awkward_input_gives_a_result_or_an_input_error(method):
             assert_plausible(result)
             answered += 1
     assert answered > 0
+
+
+def test_the_methods_page_is_current():
+    script = Path(__file__).resolve().parents[2] / "docs" / "update_methods.py"
+    finished = subprocess.run([sys.executable, script, "--check"], capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr
