@@ -53,6 +53,8 @@ endif()
 if(DIMSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)
+  add_executable(time_method EXCLUDE_FROM_ALL bench/width.cpp)
+  target_link_libraries(time_method PRIVATE dimscope)
   # Listed so that clang-tidy sees it; tests/install.sh builds it against the installed package.
   add_executable(three_jobs EXCLUDE_FROM_ALL examples/cpp/three_jobs.cpp)
   target_link_libraries(three_jobs PRIVATE dimscope)

@@ -7,7 +7,7 @@ PIP := .venv/bin/python -m pip install --quiet --no-compile
 # Builds the package in place, recompiling only what changed.
 DEVELOP := $(PIP) --no-build-isolation --config-settings=build-dir=build/dev
 CONFIGURE := cmake -G Ninja -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python -DCMAKE_UNITY_BUILD=ON --log-level=WARNING
-CPP_FILES = $(shell find include src bindings tests tools examples -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+CPP_FILES = $(shell find include src bindings tests tools bench examples -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
 
 .PHONY: demo test develop lint test-asan test-tsan test-neon test-simde test-install clean
 
@@ -30,7 +30,7 @@ lint: develop
 	.venv/bin/ruff format --check
 	.venv/bin/ruff check
 	.venv/bin/mypy
-	run-clang-tidy -p build/dev -quiet -header-filter='^$(CURDIR)/(include|src|bindings|tests|tools|examples)/' \
+	run-clang-tidy -p build/dev -quiet -header-filter='^$(CURDIR)/(include|src|bindings|tests|tools|bench|examples)/' \
 		'^(?!.*/nanobind/)' >build/tidy.log 2>&1 || { grep -A2 'error:' build/tidy.log; exit 1; }
 
 # $(call test-build,NAME,CMAKE OPTIONS,TEST NAME PATTERN) builds and runs the C++ tests in build/NAME.
