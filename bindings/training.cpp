@@ -17,6 +17,7 @@ nb::object auto_features(const Matrix& matrix, const nb::dict& common) {
   const std::unique_ptr<Source> source = open_source(to_points(matrix), options, executor);
   Shared shared{*source, options, executor};
   const Context context(shared);
+  if (context.summary().largest_k < kFirstRanks) return nb::none();
   const Steps steps(context.sample(kFirstRanks), executor);
   if (steps.misfit() != Misfit::none) return nb::none();
   Features features = measure_features(steps, context.population());

@@ -248,6 +248,18 @@ def fractal(rng: Generator, n: int) -> Cloud:
     return Cloud(x, free + np.log(count) / -np.log(ratio), "fractal")
 
 
+def rough(rng: Generator, n: int) -> Cloud:
+    """Curved at many scales at once, and more in some places, as a set of pictures with sharp edges is."""
+    d = round(log_uniform(rng, 1, 8))
+    x = latent(rng, n, d)[0] if rng.random() < 0.5 else standardize(cube(rng, n, d) * 3 ** uniform(rng, d))
+    finest = log_uniform(rng, 0.3, 1.2) / spacing(x)
+    decay = rng.uniform(0.2, 0.8)
+    bent = x + rng.uniform(0, 0.5) * waves(rng, x, x.shape[1], 1)
+    frequencies = np.geomspace(0.5, max(finest, 1), 5).tolist()
+    layers = [frequency**-decay * waves(rng, bent, 12 + 2 * d, frequency) for frequency in frequencies]
+    return Cloud(np.hstack(layers) * np.exp(rng.uniform(0, 0.4) * waves(rng, x, 1, 1)), d, "rough")
+
+
 def spoil(rng: Generator, x: Array) -> tuple[Array, str]:
     """Faults too slight to send the estimator to coarser ranks."""
     fault = pick(rng, {"noise": 1, "strays": 1, "twins": 2, "rounding": 0.5})
@@ -312,18 +324,10 @@ def union(rng: Generator, n: int) -> Array:
     )
 
 
-def blurred(rng: Generator, n: int) -> Array:
-    """A manifold under noise that hides it from the first ranks."""
-    x = latent(rng, n, int(log_uniform(rng, 1, 12)))[0]
-    columns = x.shape[1] + int(log_uniform(rng, 5, 80))
-    noise = log_uniform(rng, 0.7, 4) * spacing(x) / columns**0.5 * normal(rng, n, columns)
-    return np.pad(x, ((0, 0), (0, columns - x.shape[1]))) + noise
-
-
 def random_cloud(rng: Generator, n: int) -> Cloud:
-    special = pick(rng, {None: 80, fractal: 5, spectrum: 10, union: 2.5, blurred: 2.5})
-    if special is fractal:
-        return fractal(rng, n)
+    special = pick(rng, {None: 80, fractal: 5, spectrum: 10, union: 0.8, rough: 4.2})
+    if special in (fractal, rough):
+        return special(rng, n)
     if special is not None:
         return Cloud(special(rng, n), np.nan, special.__name__)
     d = round(0.75 * 155 ** (rng.random() ** 1.15))

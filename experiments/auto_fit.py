@@ -19,6 +19,8 @@ from dimscope import _core
 from dimscope.io.atomic import atomic_output
 
 SIZES = {(21, 200): 16, (200, 3000): 68, (3000, 15_000): 14, (15_000, 300_000): 1.5}
+WEIGHTS = {"twins": 0.25, "spectrum": 0.5, "union": 0.5}
+"""These clouds count for less, because they resemble clean manifolds that need another answer."""
 HIDDEN = (32, 16)
 COVERAGE = 0.95
 SPREAD_WITHOUT_DIMENSION = 0.07
@@ -29,6 +31,7 @@ class Examples(NamedTuple):
     wanted: Array
     """What the network should add to the plainly corrected ln dimension; NaN where there is no truth."""
     bound: Array
+    weight: Array
     inputs: Array
 
 
@@ -48,12 +51,13 @@ def simulate(run: Run, draw: Callable[[Generator], Cloud], count: int, seed: int
             options = {"metric": cloud.metric, "threads": 1, "n_queries": 5000}
             if found := _core.auto_features(np.ascontiguousarray(cloud.points), options):
                 plain, bound, inputs = found
-                rows.append([np.log(cloud.dimension) - plain, bound, *inputs])
+                weight = WEIGHTS.get(cloud.kind.split()[-1], 1)
+                rows.append([np.log(cloud.dimension) - plain, bound, weight, *inputs])
         return rows
 
     with threadpool_limits(1):
         table = run.step(draw.__name__, measure)
-    return Examples(table[:, 0], table[:, 1], table[:, 2:])
+    return Examples(*table[:, :3].T, table[:, 3:])
 
 
 class Model:
@@ -69,22 +73,21 @@ class Model:
             *[part for layer in self.layers for part in (layer, torch.nn.SiLU())][:-1]
         )
         centre, spread = inputs.mean(axis=0), inputs.std(axis=0)
-        self._train(Examples(examples.wanted, examples.bound, (inputs - centre) / spread), steps)
+        self._train(examples._replace(inputs=(inputs - centre) / spread), steps)
         with torch.no_grad():
             self.layers[0].weight /= torch.tensor(spread)
             self.layers[0].bias -= self.layers[0].weight @ torch.tensor(centre).float()
 
     def _train(self, examples: Examples, steps: int) -> None:
-        wanted, bound, inputs = (torch.tensor(each).float() for each in examples)
+        wanted, bound, weight, inputs = (torch.tensor(each).float() for each in examples)
         allowance = SPREAD_WITHOUT_DIMENSION * wanted.isnan()
         wanted = wanted.nan_to_num()
         with torch.no_grad():
             self.layers[-1].weight /= 10
             self.layers[-1].bias.copy_(torch.tensor([0.0, -3.0]))
-        optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=0.1, fused=True)
+        optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=0.05, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.015, total_steps=steps, pct_start=0.1)
-        for _ in range(steps):
-            batch = torch.randint(len(wanted), (512,))
+        for batch in torch.multinomial(weight, 512 * steps, replacement=True).view(steps, -1):
             correction, log_error = self.network(inputs[batch]).T
             error = (bound[batch] * correction.tanh() - wanted[batch]).abs()
             laplace = (error.detach() + allowance[batch]) * (-log_error).exp() + log_error
@@ -122,15 +125,16 @@ class Model:
         return "\n".join(lines) + "\n"
 
 
-def resolved(examples: Examples) -> Examples:
-    """Without the clouds that are so crumpled, or so sparse, that no estimate could be near."""
-    kept = ~(examples.wanted < -np.minimum(1.2, 0.9 * examples.bound))
+def usable(examples: Examples) -> Examples:
+    """Without clouds so crumpled that no estimate could be near, or of a low dimension that is not known."""
+    is_crumpled = examples.wanted < -np.minimum(1.2, 0.9 * examples.bound)
+    kept = ~is_crumpled & ~(np.isnan(examples.wanted) & (examples.inputs[:, 1] < np.log(6)))
     return Examples(*(each[kept] for each in examples))
 
 
 def main(run: Run) -> None:
     torch.set_num_threads(1)
-    training = resolved(simulate(run, training_cloud, run.pick(50_000, 20), seed=0))
+    training = usable(simulate(run, training_cloud, run.pick(40_000, 20), seed=0))
     validation = simulate(run, validation_cloud, run.pick(3125, 8), seed=1)
     model = Model(training, steps=run.pick(20_000, 20))
     model.calibrate(validation)

@@ -29,6 +29,20 @@ def test_it_is_the_default():
     assert ds.dimension(gaussian(100, 3)).method == "auto"
 
 
+@pytest.mark.parametrize(("n", "target"), [(625, 6.5), (2500, 5.0)])
+def test_benchmark_error_and_coverage(n, target):
+    truths = np.repeat(list(ds.datasets.manifolds().values()), 3)
+    results = [
+        ds.dimension(ds.datasets.manifold(name, n, seed=seed))
+        for name in ds.datasets.manifolds()
+        for seed in range(3)
+    ]
+    values, low, high = np.array([[result.value, *result.interval] for result in results]).T
+    assert 100 * np.mean(np.abs(values / truths - 1)) < target
+    assert np.mean((low <= truths) & (truths <= high)) > 0.85
+    assert {result.basis for result in results} == {"nearest"}
+
+
 def test_the_pooled_statistic_is_the_mean_log_of_hills_estimate():
     points = gaussian(2000, 4)
     r = ds.neighbors(points, 20).distances
