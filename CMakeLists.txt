@@ -26,7 +26,7 @@ target_compile_options(dimscope_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "src/kernels/target\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "src/(kernels/target\\.cpp|search/without_gpu\\.cpp|search/cuda/[^/]*)$")
 add_library(dimscope STATIC ${sources})
 add_library(dimscope::dimscope ALIAS dimscope)
 target_compile_features(dimscope PUBLIC cxx_std_20)
@@ -42,6 +42,7 @@ foreach(source ${sources})
 endforeach()
 
 include(cmake/kernels.cmake)
+include(cmake/cuda.cmake)
 include(cmake/install.cmake)
 
 add_executable(danco_table EXCLUDE_FROM_ALL tools/danco_table.cpp)

@@ -36,8 +36,9 @@ nb::object from_value(const Value& value) {
 }  // namespace
 
 Points to_points(const Matrix& matrix) {
+  const Device device = matrix.device_type() == nb::device::cpu::value ? Device::cpu : Device::cuda;
   const auto typed = [&](ElementType type) {
-    return Points(matrix.data(), type, matrix.shape(0), matrix.shape(1));
+    return Points(matrix.data(), type, matrix.shape(0), matrix.shape(1), device);
   };
   if (matrix.dtype() == nb::dtype<float>()) return typed(ElementType::float32);
   if (matrix.dtype() == nb::dtype<double>()) return typed(ElementType::float64);

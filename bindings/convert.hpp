@@ -15,7 +15,7 @@ namespace dimscope::python {
 
 namespace nb = nanobind;
 
-using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig>;
 
 Points to_points(const Matrix& matrix);
 Input to_input(const std::optional<Matrix>& points, const NeighborGraph* graph,

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "dimscope/points.hpp"
+
 namespace dimscope {
 
 /// Cosine is the chord between unit vectors, sqrt(2 - 2 cos). Hamming counts the columns that differ.
@@ -14,8 +16,6 @@ enum class Metric { euclidean, cosine, manhattan, chebyshev, hamming, precompute
 
 /// Divides each column by its range, standard deviation or interquartile range.
 enum class Scaling { none, minmax, standard, robust };
-
-enum class Device { cpu, cuda };
 
 /// How the distance between two rows is measured.
 struct Geometry {
@@ -33,6 +33,7 @@ struct Execution {
   std::size_t threads = 0;
   /// Bytes that results may take. 0 is the memory that the machine has available.
   std::size_t memory = 0;
+  /// Where neighbours are searched for points in the host's memory.
   Device device = Device::cpu;
   /// Called on the calling thread, about ten times a second during long work, with the share done of the
   /// current stage. Returning false stops the call with `Cancelled`.

@@ -7,6 +7,8 @@ namespace dimscope {
 
 enum class ElementType { float32, float64, uint8, int8 };
 
+enum class Device { cpu, cuda };
+
 /// The number of a row, or of a distinct point.
 using Id = std::int32_t;
 
@@ -14,10 +16,14 @@ using Id = std::int32_t;
 ///
 /// With the precomputed metric it holds distances instead: a square matrix, or its upper triangle, row by
 /// row, as one column.
+///
+/// Values in a GPU's memory are searched there. Work that writes them must be finished, or queued on the
+/// default stream.
 class Points {
  public:
-  Points(const void* data, ElementType type, std::size_t rows, std::size_t columns)
-      : data_(data), type_(type), rows_(rows), columns_(columns) {}
+  Points(const void* data, ElementType type, std::size_t rows, std::size_t columns,
+         Device device = Device::cpu)
+      : data_(data), type_(type), device_(device), rows_(rows), columns_(columns) {}
   Points(const float* data, std::size_t rows, std::size_t columns)
       : Points(data, ElementType::float32, rows, columns) {}
   Points(const double* data, std::size_t rows, std::size_t columns)
@@ -28,6 +34,7 @@ class Points {
       : Points(data, ElementType::int8, rows, columns) {}
 
   ElementType type() const { return type_; }
+  Device device() const { return device_; }
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }
   std::size_t element_bytes() const {
@@ -41,6 +48,7 @@ class Points {
  private:
   const void* data_;
   ElementType type_;
+  Device device_;
   std::size_t rows_;
   std::size_t columns_;
 };

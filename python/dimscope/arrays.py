@@ -62,6 +62,8 @@ def as_matrix(data: Any) -> Matrix:
         return from_columns({c.name: typed_column(c.name, _polars_column(c), data.columns) for c in data})
     if _is_instance(data, "torch", "Tensor"):
         data = _from_torch(data)
+    elif _is_instance(data, "cupy", "ndarray"):
+        data = data.get()
     elif "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
         dtype = storage_type(data.dtype)
         require_memory(data.shape, dtype, "the sparse matrix, made dense,")

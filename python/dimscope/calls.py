@@ -1,9 +1,9 @@
 """Dimension, local dimension and outliers.
 
 Every call takes the points, or a `NeighborGraph` where that is enough; the method's parameters (see
-`dimscope.methods()`); and the common options metric, period, scaling, exclude_window, seed, n_queries and
-threads. `method="all"` gives a dict of results by name, from one shared search. With `graph=`, a graph made
-from the same points spares the searches that it covers.
+`dimscope.methods()`); and the common options metric, period, scaling, exclude_window, seed, n_queries,
+threads and device. `method="all"` gives a dict of results by name, from one shared search. With `graph=`, a
+graph made from the same points spares the searches that it covers.
 
 The data may also be a path, a folder or pattern of shards, a memory-mapped array or a Dask array. What does
 not fit in `memory=` is streamed, here or on the workers of a Dask `client=`, with checkpoints in `work_dir=`.
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from dimscope import _core
 from dimscope.arrays import Matrix, align_columns, as_matrix
+from dimscope.cuda import on_card
 from dimscope.errors import InputError
 from dimscope.graph import NeighborGraph, Progress
 from dimscope.registry import methods, split_arguments
@@ -48,7 +49,11 @@ def analyze(
         )
     asked = [Request(*request) for request in requests]
     asked = [request._replace(parameters=request.parameters or {}) for request in asked]
-    fitted, new = (data, None) if reference is None else (reference, load_matrix(data))
+    fitted = data if reference is None else reference
+    if resident := on_card(fitted, options):
+        new = None if reference is None else on_card(data, options) or load_matrix(data)
+        return _analyze_loaded(resident, graph, new, asked, options, progress)
+    new = None if reference is None else load_matrix(data)
     if isinstance(fitted, NeighborGraph):
         return _analyze_loaded(None, fitted, new, asked, options, progress)
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dimscope import _core
 from dimscope.arrays import align_columns, as_matrix
+from dimscope.cuda import on_card
 from dimscope.errors import InputError
 
 Progress = Callable[[str, float], object]
@@ -79,10 +80,10 @@ def neighbors(
 ) -> NeighborGraph:
     """The exact `k` nearest other rows of each row of `data`, or the nearest rows to each of `queries`.
 
-    `options` are the common ones: metric, period, scaling, exclude_window, seed and threads.
+    `options` are the common ones: metric, period, scaling, exclude_window, seed, threads and device.
     """
-    points = as_matrix(data)
-    others = None if queries is None else as_matrix(queries)
+    points = on_card(data, options) or as_matrix(data)
+    others = None if queries is None else on_card(queries, options) or as_matrix(queries)
     if others is not None:
         others = align_columns(others, points)
     return NeighborGraph(

@@ -34,6 +34,11 @@ std::vector<Id> first_coincident_rows(const Space& space, Executor& executor) {
 
 std::vector<std::uint64_t> row_priorities(const Space& space, std::uint64_t seed, Executor& executor) {
   std::vector<std::uint64_t> priorities(space.rows());
+  if (!space.summaries().empty()) {
+    std::ranges::transform(space.summaries(), priorities.begin(),
+                           [&](const RowSummary& row) { return priority_of(row.hash, seed); });
+    return priorities;
+  }
   const std::size_t columns = space.columns();
   const kernels::Kernels& kernel = kernels::active();
   executor.for_chunks("hashing rows", space.rows(), grain_for(columns + 16),

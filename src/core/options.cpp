@@ -26,6 +26,13 @@ Parameter queries_parameter() {
   return parameter;
 }
 
+Parameter device_parameter() {
+  Parameter parameter = choice_parameter("device", {"cpu", "cuda"},
+                                         "where neighbours are searched (default: where the data is)");
+  parameter.default_value = {};
+  return parameter;
+}
+
 }  // namespace
 
 const std::vector<Parameter>& option_parameters() {
@@ -41,6 +48,7 @@ const std::vector<Parameter>& option_parameters() {
       queries_parameter(),
       integer_parameter("max_points", {}, 3, kNoLimit, "estimate from a random subset of this many rows"),
       integer_parameter("threads", {}, 1, 4096, "threads to use (default: every core)"),
+      device_parameter(),
   };
   return declared;
 }
@@ -72,6 +80,7 @@ Options extract_options(Fields& arguments) {
   }
   if (fields.has("max_points")) options.max_points = fields.count("max_points");
   if (fields.has("threads")) options.execution.threads = fields.count("threads");
+  if (fields.has("device")) options.execution.device = chosen<Device>(fields, "device");
   return options;
 }
 

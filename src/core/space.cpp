@@ -72,12 +72,13 @@ Space::Space(const Points& points, Geometry geometry, ColumnScales scales, Execu
     rows_ = columns_ = distance_matrix_size(points);
     is_condensed_ = points.columns() != columns_;
   }
+  open_gpu_if_asked(executor);
   validate_values(executor, first_row);
-  if (is_precomputed() && !is_condensed_) require_symmetry(points, executor);
+  if (is_precomputed() && !is_condensed_) require_symmetry(this->points(), executor);
   if (geometry_.scaling == Scaling::none) return;
 
   const auto read_column = [this](std::size_t column, std::span<double> values) {
-    kernels_->widen(points_.type(), points_.row(0), column, columns_, rows_, values.data());
+    kernels_->widen(points_.type(), this->points().row(0), column, columns_, rows_, values.data());
     if (stored_period_.empty()) return;
     for (double& value : values) value = wrapped(value, stored_period_[column]);
   };
@@ -101,15 +102,23 @@ Space::Space(const Points& points, const Space& fitted, Executor& executor, std:
     fail("the new rows have ", counted(points.columns(), "column"), " but the reference has ", columns_,
          is_precomputed() ? " rows; give the distance from each new row to each reference row" : "");
   }
+  open_gpu_if_asked(executor);
   validate_values(executor, first_row);
 }
 
+void Space::open_gpu_if_asked(Executor& executor) {
+  const bool is_asked = points_.device() == Device::cuda || executor.execution().device == Device::cuda;
+  gpu_ = is_asked ? open_on_gpu(points_, geometry_, executor) : nullptr;
+}
+
 void Space::validate_values(Executor& executor, std::size_t first_row) const {
+  const auto is_valid = [](const RowSummary& row) { return row.largest <= kLargestValue; };
+  if (!summaries().empty() && std::ranges::all_of(summaries(), is_valid)) return;
   const std::size_t width = points_.columns();
   const bool needs_direction =
       geometry_.metric == Metric::cosine && (geometry_.scaling == Scaling::none || !scales_.spread.empty());
   const auto check_row = [&](std::size_t row, std::vector<double>& values) {
-    kernels_->widen(points_.type(), points_.row(row), 0, 1, width, values.data());
+    kernels_->widen(points_.type(), points().row(row), 0, 1, width, values.data());
     for (std::size_t column = 0; column < width; ++column) {
       const double value = values[column];
       if (std::abs(value) <= kLargestValue && (value >= 0 || !is_precomputed())) continue;
@@ -128,7 +137,7 @@ void Space::validate_values(Executor& executor, std::size_t first_row) const {
   };
   const auto check_rows = [&](std::size_t begin, std::size_t end) {
     if (!is_precomputed() && !needs_direction &&
-        kernels_->largest_magnitude(points_.type(), points_.row(begin), (end - begin) * width) <=
+        kernels_->largest_magnitude(points_.type(), points().row(begin), (end - begin) * width) <=
             kLargestValue) {
       return;
     }
@@ -163,7 +172,8 @@ bool Space::is_transformed() const {
 }
 
 void Space::read_unnormalized(std::size_t row, double* coordinates) const {
-  kernels_->widen(points_.type(), points_.row(row), 0, 1, columns_, coordinates);
+  kernels_->widen(points_.type(), gpu_ ? gpu_->row_on_host(row) : points_.row(row), 0, 1, columns_,
+                  coordinates);
   for (std::size_t column = 0; column < stored_period_.size(); ++column) {
     coordinates[column] = wrapped(coordinates[column], stored_period_[column]);
   }
@@ -177,13 +187,13 @@ double Space::stored_distance(std::size_t row, std::size_t other) const {
   const std::size_t index = is_condensed_ ? condensed_index(std::min(row, other), std::max(row, other), rows_)
                                           : row * columns_ + other;
   double distance = 0;
-  kernels_->widen(points_.type(), points_.row(0), index, 1, 1, &distance);
+  kernels_->widen(points_.type(), points().row(0), index, 1, 1, &distance);
   return distance;
 }
 
 void Space::read_condensed(std::size_t row, double* distances) const {
   for (std::size_t other = 0; other <= row; ++other) distances[other] = stored_distance(row, other);
-  kernels_->widen(points_.type(), points_.row(0), condensed_index(row, row + 1, rows_), 1, rows_ - row - 1,
+  kernels_->widen(points_.type(), points().row(0), condensed_index(row, row + 1, rows_), 1, rows_ - row - 1,
                   distances + row + 1);
 }
 
@@ -202,7 +212,7 @@ void Space::read_offset(std::size_t row, const double* origin, double* offset) c
 }
 
 void Space::prefetch(std::size_t row) const {
-  const auto* start = static_cast<const char*>(points_.row(row));
+  const auto* start = static_cast<const char*>(points().row(row));
   const std::size_t bytes = std::min<std::size_t>(points_.columns() * points_.element_bytes(), 1024);
   for (std::size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(start + offset);
 }
@@ -213,8 +223,9 @@ void Space::distances(const double* query, std::span<const Id> rows, double* out
     return;
   }
   const kernels::Measure measure{norm(), columns_, period_.empty() ? nullptr : period_.data()};
-  if (!is_transformed()) {
-    return kernels_->distances(measure, query, points_.type(), points_.row(0), rows.data(), rows.size(), out);
+  if (!is_transformed() && is_on_host()) {
+    return kernels_->distances(measure, query, points_.type(), points().row(0), rows.data(), rows.size(),
+                               out);
   }
   for (const Id row : rows) {
     const Id only = 0;

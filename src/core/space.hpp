@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "core/executor.hpp"
+#include "core/gpu.hpp"
 #include "core/scaling.hpp"
 #include "dimscope/options.hpp"
 #include "dimscope/points.hpp"
@@ -31,7 +33,17 @@ class Space {
   /// each row holds the distances to the rows of `fitted`.
   Space(const Points& points, const Space& fitted, Executor& executor, std::size_t first_row = 0);
 
-  const Points& points() const { return points_; }
+  /// The points in the host's memory, which copies those that were given on a GPU.
+  const Points& points() const { return gpu_ ? gpu_->on_host() : points_; }
+  bool is_on_host() const { return !gpu_ || gpu_->is_on_host(); }
+  /// Whether searches among these points go to a GPU.
+  bool uses_gpu() const { return gpu_ != nullptr; }
+  /// The points on that GPU if they are there, and otherwise as they were given.
+  const Points& closest() const { return gpu_ ? gpu_->closest() : points_; }
+  /// What the GPU has found out about each row; often empty.
+  std::span<const RowSummary> summaries() const {
+    return gpu_ ? gpu_->summaries() : std::span<const RowSummary>();
+  }
   const Geometry& geometry() const { return geometry_; }
   std::size_t rows() const { return rows_; }
   /// The length of what `read` writes.
@@ -58,11 +70,13 @@ class Space {
   void distances(const double* query, std::span<const Id> rows, double* out, double* scratch) const;
 
  private:
+  void open_gpu_if_asked(Executor& executor);
   void validate_values(Executor& executor, std::size_t first_row) const;
   void read_unnormalized(std::size_t row, double* coordinates) const;
   void read_condensed(std::size_t row, double* distances) const;
 
   Points points_;
+  std::shared_ptr<const GpuRows> gpu_;
   Geometry geometry_;
   std::size_t rows_;
   std::size_t columns_;

@@ -1,10 +1,33 @@
 #include <algorithm>
 
+#include "core/gpu.hpp"
 #include "core/message.hpp"
 #include "graph/graph_data.hpp"
 #include "search/search.hpp"
 
 namespace dimscope {
+namespace {
+
+// Runs of values are hashed as one, whatever rows they belong to.
+constexpr std::size_t kRun = 2048;
+
+std::vector<std::uint64_t> hash_runs(const Points& points, Executor& executor) {
+  const kernels::Kernels& kernel = kernels::active();
+  const std::size_t count = points.rows() * points.columns();
+  std::vector<std::uint64_t> hashes((count + kRun - 1) / kRun);
+  executor.for_chunks("hashing rows", hashes.size(), 32,
+                      [&](std::size_t begin, std::size_t end, std::size_t) {
+                        Buffer<double> values(kRun);
+                        for (std::size_t run = begin; run < end; ++run) {
+                          const std::size_t size = std::min(kRun, count - run * kRun);
+                          kernel.widen(points.type(), points.row(0), run * kRun, 1, size, values.data());
+                          hashes[run] = kernel.hash(values.data(), size);
+                        }
+                      });
+  return hashes;
+}
+
+}  // namespace
 
 std::size_t NeighborGraph::rows() const { return data_->listed.size; }
 std::size_t NeighborGraph::k() const { return data_->listed.k; }
@@ -26,20 +49,8 @@ std::size_t largest_k(std::size_t points, const Geometry& geometry) {
 }
 
 std::uint64_t fingerprint_of(const Points& points, Executor& executor) {
-  // Runs of values are hashed as one, whatever rows they belong to.
-  constexpr std::size_t kRun = 2048;
-  const kernels::Kernels& kernel = kernels::active();
-  const std::size_t count = points.rows() * points.columns();
-  std::vector<std::uint64_t> hashes((count + kRun - 1) / kRun);
-  executor.for_chunks("hashing rows", hashes.size(), 32,
-                      [&](std::size_t begin, std::size_t end, std::size_t) {
-                        Buffer<double> values(kRun);
-                        for (std::size_t run = begin; run < end; ++run) {
-                          const std::size_t size = std::min(kRun, count - run * kRun);
-                          kernel.widen(points.type(), points.row(0), run * kRun, 1, size, values.data());
-                          hashes[run] = kernel.hash(values.data(), size);
-                        }
-                      });
+  const std::vector<std::uint64_t> hashes =
+      points.device() == Device::cuda ? hash_runs_on_gpu(points, kRun) : hash_runs(points, executor);
   std::uint64_t fingerprint = points.columns();
   for (const std::uint64_t hash : hashes) fingerprint = mix_bits(fingerprint ^ hash);
   return fingerprint | 1;

@@ -156,7 +156,7 @@ NeighborGraph neighbors(const Points& points, std::size_t k, const Options& opti
   auto graph = std::make_shared<GraphData>();
   graph->geometry = options.geometry;
   graph->columns = space.is_precomputed() ? 0 : space.columns();
-  graph->fingerprint = fingerprint_of(points, executor);
+  graph->fingerprint = fingerprint_of(space.closest(), executor);
   graph->distinct = find_distinct(space, options.seed, executor);
   graph->magnitude = coordinate_magnitude({&space, graph->distinct.row});
   std::vector<double> nearest_distance = fill_lists(space, *graph, k, executor);

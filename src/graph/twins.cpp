@@ -43,6 +43,10 @@ double coordinate_magnitude(const RowSet& points) {
   std::vector<double> magnitudes(std::min<std::size_t>(points.size(), 64));
   std::vector<double> row(points.space->columns());
   for (std::size_t point = 0; point < magnitudes.size(); ++point) {
+    if (!points.space->summaries().empty()) {
+      magnitudes[point] = points.space->summaries()[points.rows[point]].magnitude;
+      continue;
+    }
     points.read(point, row.data());
     magnitudes[point] = kernels::active().largest_magnitude(ElementType::float64, row.data(), row.size());
   }

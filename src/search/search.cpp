@@ -77,9 +77,10 @@ bool can_scan_once(const Goal& goal, Plan plan, const Execution& execution) {
 void scan_nearest(const Goal& goal, std::span<const Query> queries, Executor& executor) {
   const auto [plan, dimension] = probe(goal, queries, executor);
   if (suits_tree(goal, queries.size(), dimension)) return search_tree(goal, queries, executor);
-  std::vector<Query> left = can_scan_once(goal, plan, executor.execution())
-                                ? scan_pairs_once(goal, plan, executor)
-                                : scan_queries(goal, queries, plan, executor);
+  std::vector<Query> left =
+      queries.size() == goal.search.queries.size() && can_scan_once(goal, plan, executor.execution())
+          ? scan_pairs_once(goal, plan, executor)
+          : scan_queries(goal, queries, plan, executor);
   if (left.empty()) return;
   if (suits_tree(goal, left.size(), dimension) && left.size() < queries.size())
     return search_tree(goal, left, executor);
@@ -98,7 +99,6 @@ Precision precision_for_radii(const RowSet& references, std::span<const double> 
 
 void run(const Goal& goal, Executor& executor) {
   const Search& search = goal.search;
-  if (executor.execution().device == Device::cuda) fail("this build of dimscope has no GPU support");
   if (search.queries.size() == 0) return;
   if (search.references.size() == 0 || goal.k == 0) {
     for (std::size_t query = 0; query < search.queries.size(); ++query) goal.sink(query, {});
@@ -109,6 +109,11 @@ void run(const Goal& goal, Executor& executor) {
 
   if (search.references.space->is_precomputed()) return search_matrix(goal, queries, executor);
   if (suits_tree(goal, queries.size())) return search_tree(goal, queries, executor);
+  if (search.references.space->uses_gpu()) {
+    const std::vector<Query> left = scan_on_gpu(goal, queries, executor);
+    if (left.empty()) return;
+    queries.assign(left.begin(), left.end());
+  }
   if (goal.k != Goal::kAll) return scan_nearest(goal, queries, executor);
   scan_within_reach(goal, queries, precision_for_radii(search.references, goal.radii), executor);
 }

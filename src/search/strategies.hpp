@@ -25,6 +25,9 @@ std::vector<Query> scan_pairs_once(const Goal& goal, Plan plan, Executor& execut
 std::vector<Query> scan_queries(const Goal& goal, std::span<const Query> queries, Plan plan,
                                 Executor& executor);
 
+/// Delivers the queries that a GPU can prove, whatever the goal, and returns the others.
+std::vector<Query> scan_on_gpu(const Goal& goal, std::span<const Query> queries, Executor& executor);
+
 /// These deliver every query.
 void scan_within_reach(const Goal& goal, std::span<const Query> queries, Precision precision,
                        Executor& executor);
