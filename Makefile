@@ -9,7 +9,7 @@ DEVELOP := $(PIP) --no-build-isolation --config-settings=build-dir=build/dev
 CONFIGURE := cmake -G Ninja -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python -DCMAKE_UNITY_BUILD=ON --log-level=WARNING
 CPP_FILES = $(shell find include src bindings tests tools bench examples -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: demo test develop lint test-asan test-tsan test-neon test-simde test-install clean
+.PHONY: demo test develop lint test-asan test-tsan test-neon test-simde compile-cuda generated test-install clean
 
 demo: .venv/ready
 	@echo "Building dimscope; the first build takes a few minutes."
@@ -57,6 +57,13 @@ test-neon: .venv/ready
 test-simde: .venv/ready
 	tools/require libgtest-dev libsimde-dev
 	$(call test-build,simde,-DDIMSCOPE_EMULATED_AVX512=ON,search_avx512)
+
+compile-cuda: .venv/ready
+	$(CONFIGURE) -S . -B build/cuda -DDIMSCOPE_CUDA=ON
+	cmake --build build/cuda --target dimscope_cuda
+
+generated: develop
+	.venv/bin/python docs/update_methods.py
 
 test-install: develop
 	sh tests/install.sh
