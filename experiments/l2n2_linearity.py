@@ -12,7 +12,7 @@ RANKS = ((2, 1), (5, 3), (8, 4))
 def main(run: Run) -> None:
     n, ends = run.pick((2500, (1, 20)), (100, (1, 5)))
     figure, (line_axes, residual_axes) = panels(1, 2)
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for k, j in track(RANKS, "ranks"):
         exact = ds.calibrate(n, k=k, j=j, dimension_range=ends)
         found = ds.calibrate(n, k=k, j=j, dimension_range=ends, repetitions=run.repetitions)
