@@ -128,8 +128,9 @@ Result estimate_abide(const Context& context, const Fields& parameters) {
     fit = update == "gride" ? fit_gride(lists, sizes, ties)
                             : fit_binomial(lists, sizes, tau, update == "bayes");
   }
-  Result result =
-      estimate_with_interval(context, fit.dimension, fit.influences, is_adaptive ? kWithHubs : kBothEnds);
+  const bool has_all_terms = fit.influences.size() == lists.size();
+  const double inflation = has_all_terms ? correlation_inflation(fit.influences, lists) : kWithHubs;
+  Result result = estimate_with_interval(context, fit.dimension, fit.influences, inflation);
   if (is_adaptive) describe_sizes(context, sizes, k, result);
   note_own_sample(context, lists.size(), "each searched against all", result);
   return result;
