@@ -10,6 +10,7 @@ void bind_graph(nb::module_& module);
 void bind_stream(nb::module_& module);
 void bind_kernel(nb::module_& module);
 void bind_outliers(nb::module_& module);
+void bind_overview(nb::module_& module);
 void bind_training(nb::module_& module);
 
 namespace {
@@ -34,6 +35,7 @@ NB_MODULE(_core, module) {
   bind_kernel(module);
   bind_analysis(module);
   bind_outliers(module);
+  bind_overview(module);
   bind_stream(module);
   bind_datasets(module);
   bind_calibration(module);

@@ -9,7 +9,8 @@ from dimscope.errors import InputError
 from dimscope.graph import NeighborGraph, load_graph, neighbors
 from dimscope.reasons import Reason, outlier_reasons, table_scaling
 from dimscope.registry import methods
-from dimscope.results import Notice, Result
+from dimscope.report import Report, report
+from dimscope.results import Notice, Result, Results
 from dimscope.scale import scale_curve
 
 __all__ = [
@@ -18,7 +19,9 @@ __all__ = [
     "NeighborGraph",
     "Notice",
     "Reason",
+    "Report",
     "Result",
+    "Results",
     "__version__",
     "analyze",
     "calibrate",
@@ -32,6 +35,7 @@ __all__ = [
     "neighbors",
     "outlier_reasons",
     "outliers",
+    "report",
     "scale_curve",
     "table_scaling",
 ]

@@ -18,7 +18,7 @@ from dimscope.cuda import on_card
 from dimscope.errors import InputError
 from dimscope.graph import NeighborGraph, Progress
 from dimscope.registry import methods, split_arguments
-from dimscope.results import Result
+from dimscope.results import Result, Results
 from dimscope.stream.inputs import Resources, is_on_disk, may_be_large
 
 
@@ -131,7 +131,7 @@ def run_task(task: str, data: Any, method: str | None, arguments: dict[str, Any]
     }
     options, parameters = split_arguments(arguments)
     results = analyze(data, requests_for(task, method, parameters), **passed_on, **options)
-    return {result.method: result for result in results} if method == "all" else results[0]
+    return Results({result.method: result for result in results}) if method == "all" else results[0]
 
 
 def dimension(data: Any, method: str | None = None, **arguments: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,14 +10,18 @@ from dimscope import _core
 from dimscope.arrays import Matrix, as_matrix, split_off_column
 from dimscope.calls import requests_for
 from dimscope.columns import Array
+from dimscope.display import Printable, Summary, interval
 from dimscope.errors import InputError
 from dimscope.graph import Progress
 from dimscope.registry import split_arguments
 from dimscope.results import Result
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Printable):
     """One method's estimates for several groups. `comparison[key]` is a group's `Result`."""
 
     method: str
@@ -31,12 +35,27 @@ class Comparison:
     def __getitem__(self, key: Any) -> Result:
         return self.results[key]
 
-    def __repr__(self) -> str:
-        lines = [f"{self.method} from {self.size:,} rows of each group; {len(self.differences)} pairs differ"]
-        for key, result in self.results.items():
-            bounds = "" if result.interval is None else " ({:.2f} to {:.2f})".format(*result.interval)
-            lines.append(f"  {group_name(key)}: {result.value:.2f}{bounds}")
-        return "\n".join(lines)
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draws each group with its interval. Sets split by labels give one line for each label."""
+        from dimscope import plots
+
+        return plots.draw_comparison(self, ax)
+
+    def _summary(self) -> Summary:
+        results = self.results.values()
+        return Summary(
+            f"{self.method} from {self.size:,} rows of each group; {len(self.differences)} pairs differ",
+            [
+                ("group", list(map(group_name, self.results))),
+                ("dimension", [result.value for result in results]),
+                ("95% interval", [interval(result.interval) for result in results]),
+            ],
+            [
+                f"{group_name(key)}: {result.refusal}"
+                for key, result in self.results.items()
+                if result.refusal
+            ],
+        )
 
 
 def group_name(key: Any) -> str:

@@ -11,6 +11,8 @@ from dimscope.calls import load_matrix
 from dimscope.errors import InputError
 from dimscope.graph import NeighborGraph, Progress
 
+_SMALLEST_MAIN_SHARE = 0.05
+
 
 class Neighbor(NamedTuple):
     row: int
@@ -50,6 +52,14 @@ class Reason(NamedTuple):
     """Largest share first. Empty for a distance matrix, or a graph alone."""
     in_group: bool
     """The row resembles its nearest neighbours, so it is compared with the nearest quarter of the data."""
+
+    @property
+    def main_columns(self) -> list[Column]:
+        """The column that differs most, and the others that matter."""
+        return self.columns[:1] + [each for each in self.columns[1:] if each.share >= _SMALLEST_MAIN_SHARE]
+
+    def __str__(self) -> str:
+        return "; ".join(map(str, self.main_columns)) or f"row {self.row}, with LID {self.lid:.3g}"
 
 
 def outlier_reasons(

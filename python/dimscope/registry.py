@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from dimscope import _core
 
+GLOBAL_ONLY = ("n_queries", "max_points")
+"""Common options that mean nothing to a result for every row."""
+
 
 class Parameter(NamedTuple):
     name: str

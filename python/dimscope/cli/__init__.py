@@ -21,6 +21,7 @@ COMMANDS = {
     "local": "local dimension (LID) of every row",
     "outliers": "rows ranked by outlier score",
     "scale": "dimension against scale, and its plateau",
+    "report": "all of these on one offline HTML page",
     "neighbors": "search once, and save the graph for later runs",
     "generate": "benchmark data of known dimension",
     "calibrate": "L2N2 constants for other ranks, sizes or ranges",

@@ -17,8 +17,9 @@ import numpy as np
 
 from dimscope import Result, dimension
 from dimscope.cli import inputs, options
-from dimscope.cli.terminal import interval, number, print_json, print_table
+from dimscope.cli.terminal import print_json, print_table
 from dimscope.columns import Array
+from dimscope.display import interval, number
 from dimscope.io import write_rows
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dimscope import InputError, NeighborGraph, Notice, Result, load_graph, table_scaling
+from dimscope import InputError, NeighborGraph, Result, load_graph, table_scaling
 from dimscope.cli.options import (
     PREFIX,
     add_common_options,
@@ -20,6 +20,7 @@ from dimscope.cli.options import (
 from dimscope.cli.terminal import print_notes, progress_bar
 from dimscope.io import Table
 from dimscope.io.writing import check_table_output
+from dimscope.results import gathered_notes
 from dimscope.stream.inputs import open_data
 from dimscope.stream.listing import list_shards
 
@@ -31,7 +32,6 @@ FILE_HELP = (
     "FILE:NAME picks an array or sheet, a folder or quoted pattern joins its files, "
     "and - reads standard input"
 )
-_ABOUT_THE_DATA = ("input", "duplicates", "sampled", "scaled", "refused")
 
 
 def add_analysis_options(parser: argparse.ArgumentParser, task: str, without: Iterable[str] = ()) -> None:
@@ -179,13 +179,5 @@ def with_values(results: Sequence[Result]) -> list[Result]:
 
 
 def print_warnings(results: Sequence[Result], first: Iterable[str] = ()) -> None:
-    """Each warning once. One that only some methods gave is put under their names."""
-    owners: dict[Notice, list[str]] = {}
-    for result in results:
-        for warning in result.warnings:
-            owners.setdefault(warning, []).append(result.method)
-    notes = list(first)
-    for note, names in owners.items():
-        is_general = len(names) == len(results) or note.code in _ABOUT_THE_DATA
-        notes.append(in_command_words(note if is_general else f"{', '.join(names)}: {note}"))
-    print_notes(notes)
+    notes = gathered_notes((result.method, result) for result in results)
+    print_notes([*first, *map(in_command_words, notes)])

@@ -15,6 +15,7 @@ from dimscope import neighbors
 from dimscope.cli import inputs, options
 from dimscope.cli.terminal import print_notes
 from dimscope.io.atomic import check_output
+from dimscope.registry import GLOBAL_ONLY
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-o", "--output", metavar="GRAPH", required=True, help="where to save the graph")
     inputs.add_file_options(parser, graph=False)
-    options.add_common_options(parser, without=options.GLOBAL_ONLY)
+    options.add_common_options(parser, without=GLOBAL_ONLY)
 
 
 def run(arguments: argparse.Namespace) -> None:

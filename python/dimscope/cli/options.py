@@ -9,8 +9,6 @@ from typing import Any
 from dimscope.registry import Parameter, common_options, methods
 
 PREFIX = "library:"
-GLOBAL_ONLY = ("n_queries", "max_points")
-"""Common options that mean nothing to a result for every row."""
 
 
 def flag(name: str) -> str:

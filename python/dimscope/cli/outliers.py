@@ -15,15 +15,15 @@ import numpy as np
 
 from dimscope import Reason, outlier_reasons, outliers
 from dimscope.cli import inputs, options, per_row
-from dimscope.cli.terminal import number, plain, print_json, print_notes, printable, table_lines
+from dimscope.cli.terminal import plain, print_json, print_notes
 from dimscope.columns import Array
+from dimscope.display import number, printable, table_lines
 from dimscope.io import Table
 from dimscope.registry import split_arguments
 
 _SHOWN_IDS = 3
 _SHOWN_NEIGHBORS = 3
 _SHOWN_LETTERS = 30
-_SMALLEST_SHOWN_SHARE = 0.05
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.output is not None:
         flags = {} if threshold is None else {"flagged": (ranked > threshold).astype(np.int8)}
         per_row.write(arguments.output, table, scores, flags)
-    top = np.argsort(-ranked, kind="stable")[: arguments.top]
+    top = leading.top(arguments.top)
     rows, reasons = table.file_rows()[top].tolist(), _reasons(scored, top, arguments)
     if arguments.json:
         listed = {} if arguments.method == "all" else {"top": rows, "reasons": reasons}
@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
     for at, line in enumerate(lines):
         print(line)
         if reasons and reasons[at].columns:
-            print(" " * (len(str(max(rows))) + 4) + printable(_differences(reasons[at])))
+            print(" " * (len(str(max(rows))) + 4) + printable(reasons[at]))
     if threshold is not None:
         print(f"Flagged: {leading.n_flagged:,} with a score above {number(threshold)}")
     if arguments.output is not None:
@@ -105,9 +105,3 @@ def _reasons(scored: per_row.Scored, top: Array, arguments: argparse.Namespace) 
 
 def _nearest(reason: Reason) -> str:
     return ", ".join(f"{each.row} ({number(each.lid)})" for each in reason.neighbors[:_SHOWN_NEIGHBORS])
-
-
-def _differences(reason: Reason) -> str:
-    first, *others = reason.columns
-    shown = [first, *(column for column in others if column.share >= _SMALLEST_SHOWN_SHARE)]
-    return "; ".join(map(str, shown))

@@ -13,7 +13,8 @@ import numpy as np
 
 from dimscope import Result, scale_curve
 from dimscope.cli import inputs, options
-from dimscope.cli.terminal import interval, number, print_json, print_table
+from dimscope.cli.terminal import print_json, print_table
+from dimscope.display import interval, number
 from dimscope.io import write_rows
 
 _BAR_WIDTH = 30

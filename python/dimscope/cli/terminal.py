@@ -1,25 +1,19 @@
 """What the commands print: results on standard output; notes and progress on standard error."""
 
 import math
-import re
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
+from dimscope.display import Columns, printable, table_lines
 from dimscope.graph import Progress
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SILENT_SECONDS = 0.5
-
-
-def printable(text: object) -> str:
-    """One line that cannot steer the terminal, whatever a file held."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
 
 
 def warn(message: str) -> None:
@@ -31,29 +25,8 @@ def print_notes(notes: Iterable[str]) -> None:
         warn(f"note: {note}")
 
 
-def number(value: float | None) -> str:
-    if value is None or math.isnan(value):
-        return "-"
-    return f"{value:.2f}" if 1 <= abs(value) < 1e6 else f"{value:#.3g}"
-
-
-def interval(bounds: Sequence[float] | None) -> str:
-    return "-" if bounds is None else f"{number(bounds[0])} to {number(bounds[1])}"
-
-
-def print_table(columns: Sequence[tuple[str, Sequence[object]]]) -> None:
+def print_table(columns: Columns) -> None:
     print(*table_lines(columns), sep="\n")
-
-
-def table_lines(columns: Sequence[tuple[str, Sequence[object]]]) -> list[str]:
-    """Aligned columns, each a heading and its cells. Numbers go to the right and text to the left."""
-    aligned = []
-    for heading, values in columns:
-        is_number = all(isinstance(value, int | float) for value in values)
-        cells = [printable(number(v) if isinstance(v, float) else v) for v in (heading, *values)]
-        width = max(map(len, cells))
-        aligned.append([cell.rjust(width) if is_number else cell.ljust(width) for cell in cells])
-    return ["  ".join(row).rstrip() for row in zip(*aligned, strict=True)]
 
 
 def plain(value: Any) -> Any:

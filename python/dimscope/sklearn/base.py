@@ -1,0 +1,239 @@
+"""What the estimators do. The generated classes add only a method's name and its parameters."""
+
+from __future__ import annotations
+
+import numbers
+import warnings
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, OutlierMixin, TransformerMixin
+from sklearn.exceptions import FitFailedWarning, NotFittedError
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from dimscope import _core
+from dimscope.arrays import Matrix, align_columns, as_matrix
+from dimscope.calls import Request, analyze, run_task
+from dimscope.columns import listing
+from dimscope.errors import InputError
+from dimscope.registry import GLOBAL_ONLY, methods, split_arguments
+from dimscope.results import Result
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Values = NDArray[np.float64]
+
+RENAMED = {"fit": "fit_method"}
+"""Parameters whose own name would hide a method of the class."""
+# Where the local form of a global method has another name.
+_LOCAL_FORMS = {"mada": "ed"}
+_ESTIMATES = ("dimension_", "interval_", "dimension_pw_", "scales_", "dimensions_")
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """Fitting sets `parameters_` (as used), `details_` and `warnings_`, as in a `Result`."""
+
+    _task: ClassVar[str]
+    _method: ClassVar[str]
+    metric: str
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.metric == "precomputed"
+        tags.input_tags.sparse = True
+        return tags
+
+    def _arguments(self) -> dict[str, Any]:
+        declared = {ours: name for name, ours in RENAMED.items()}
+        return {declared.get(name, name): value for name, value in self.get_params().items()}
+
+    def _read(self, X: Any, *, reset: bool) -> Matrix:
+        # A data frame keeps its ids and labels out of the coordinates, as it does in every call.
+        if hasattr(X, "columns"):
+            labels = [str(label) for label in X.columns]
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        else:
+            labels = None
+            X = as_matrix(X).values if hasattr(X, "detach") else X
+            X = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_min_samples=2 if reset else 1)
+        if reset:
+            self._labels = labels
+        elif labels and self._labels and labels != self._labels and self.metric != "precomputed":
+            # scikit-learn compares only names that are strings.
+            raise InputError(f"the columns must be those of fit, in that order: {listing(self._labels)}")
+        return as_matrix(X)
+
+    def _fit(self, X: Any, *, keep: bool = True, may_refuse: bool = False, **extra: Any) -> Result:
+        """Runs the method on `X`. With `keep`, the rows are copied for later calls."""
+        matrix = self._read(X, reset=True)
+        options, parameters = split_arguments(self._arguments() | extra)
+        (result,) = analyze(matrix, [Request(self._task, self._method, parameters, may_refuse)], **options)
+        for note in matrix.notes:
+            warnings.warn(note, stacklevel=3)
+        self._points = matrix.values.copy() if keep else None
+        self._columns, self._carried = matrix.columns, list(matrix.carried)
+        self._fitted_arguments = self._arguments()
+        self.parameters_, self.details_ = result.parameters, result.details
+        self.warnings_ = [str(warning) for warning in result.warnings]
+        return result
+
+    def _fitted_rows(self) -> Matrix:
+        check_is_fitted(self)
+        if self._points is None:
+            raise InputError("the rows were not kept, because novelty was False during fit; fit again")
+        return Matrix(self._points, self._columns, carried=dict.fromkeys(self._carried, np.empty(0)))
+
+    def _values_of_new(self, X: Any) -> Values:
+        reference = self._fitted_rows()
+        new = align_columns(self._read(X, reset=False), reference)
+        arguments = self._fitted_arguments | {"reference": reference}
+        return np.asarray(run_task(self._task, new, self._method, arguments).values)
+
+
+class DimensionEstimator(Estimator):
+    """A global estimate: `dimension_`, with its 95% `interval_`, and `dimension_pw_` for every row.
+
+    `dimension_pw_` comes from the method's local form, or else from local MLE. It needs the neighbours of
+    every row, which `dimension_` may not, so it is computed when it is first read.
+
+    scikit-learn requires `fit` to accept any numbers. So if the method refuses the data, `fit` warns, and
+    reading an estimate raises the cause.
+    """
+
+    _task = "dimension"
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Estimates the dimension of the rows of `X`. `y` is ignored."""
+        for name in _ESTIMATES:
+            vars(self).pop(name, None)
+        self._refusal = None
+        result = self._fit(X, may_refuse=True)
+        if result.refusal is None:
+            self._adopt(result)
+        else:
+            self._refusal = result.refusal
+            warnings.warn(f"there is no estimate: {result.refusal}", FitFailedWarning, stacklevel=2)
+        return self
+
+    def _adopt(self, result: Result) -> None:
+        self.dimension_, self.interval_ = result.value, result.interval
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _ESTIMATES:
+            check_is_fitted(self)
+            if self._refusal is not None:
+                raise NotFittedError(self._refusal)
+        if name != "dimension_pw_":
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        options, parameters = split_arguments(self._fitted_arguments)
+        arguments = {key: value for key, value in options.items() if key not in GLOBAL_ONLY}
+        forms = {method.name: method for method in methods("local")}
+        form = forms.get(_LOCAL_FORMS.get(self._method, self._method))
+        if form is not None:
+            arguments |= {p.name: parameters[p.name] for p in form.parameters if p.name in parameters}
+        local = run_task("local", self._fitted_rows(), form.name if form else None, arguments)
+        self.dimension_pw_ = local.values
+        return local.values
+
+
+class ScaleEstimator(DimensionEstimator):
+    """The curve `dimensions_` at the distances `scales_`. `dimension_` is its plateau, or NaN."""
+
+    _task = "scale"
+
+    def _adopt(self, result: Result) -> None:
+        super()._adopt(result)
+        self.scales_, self.dimensions_ = result.scales, result.values
+
+
+class LocalEstimator(TransformerMixin, Estimator):  # type: ignore[misc]
+    """`dimension_pw_` for every fitted row, and their median `dimension_`. `transform` takes new rows."""
+
+    _task = "local"
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Estimates the local dimension of every row of `X`. `y` is ignored."""
+        result = self._fit(X)
+        self.dimension_, self.dimension_pw_ = result.value, result.values
+        return self
+
+    def transform(self, X: Any) -> Values:
+        """One column: the local dimension of each row of `X`, as a new row among the fitted ones."""
+        return self._values_of_new(X)[:, None]
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        check_is_fitted(self)
+        return np.array([f"lid_{self._method}"], dtype=object)
+
+
+def _for_new_rows(detector: Detector) -> bool:
+    if not detector.novelty:
+        raise AttributeError(
+            "scoring new rows needs novelty=True; for the fitted rows, use fit_predict or "
+            "negative_outlier_factor_"
+        )
+    return True
+
+
+def _for_fitted_rows(detector: Detector) -> bool:
+    if detector.novelty:
+        raise AttributeError("fit_predict needs novelty=False; for new rows, use fit and then predict")
+    return True
+
+
+class Detector(OutlierMixin, Estimator):  # type: ignore[misc]
+    """An outlier score with the conventions of `LocalOutlierFactor`: lower is more outlying.
+
+    `negative_outlier_factor_` holds the negated scores of the fitted rows, each judged among the others.
+    Rows below `offset_` are outliers. With `novelty=True`, `score_samples`, `decision_function` and
+    `predict` judge new rows; do not give them the fitted rows, which would be their own neighbours.
+    """
+
+    _task = "outliers"
+    contamination: float | str
+    novelty: bool
+
+    def _arguments(self) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in super()._arguments().items()
+            if name not in ("contamination", "novelty")
+        }
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Scores the rows of `X`, and sets `offset_`. `y` is ignored."""
+        share = self.contamination
+        if not (0 < float(share) <= 0.5 if isinstance(share, numbers.Real) else share in ("auto", "cut")):
+            raise InputError(f"contamination must be 'auto', 'cut' or a share in (0, 0.5], not {share!r}")
+        result = self._fit(X, keep=self.novelty, cut=share == "cut")
+        if isinstance(share, str):
+            threshold = result.threshold if share == "cut" else _core.upper_fence(result.values)
+        else:
+            (threshold,) = _core.quantiles(result.values, [1 - share])
+        self.negative_outlier_factor_ = -np.asarray(result.values)
+        self.offset_ = -float(threshold)
+        self.n_samples_fit_ = len(self.negative_outlier_factor_)
+        return self
+
+    @available_if(_for_fitted_rows)  # type: ignore[untyped-decorator]
+    def fit_predict(self, X: Any, y: Any = None) -> NDArray[np.int_]:
+        """Fits, and labels the fitted rows: -1 for an outlier and 1 for an inlier."""
+        return np.where(self.fit(X).negative_outlier_factor_ < self.offset_, -1, 1)
+
+    @available_if(_for_new_rows)  # type: ignore[untyped-decorator]
+    def score_samples(self, X: Any) -> Values:
+        """The negated scores of new rows."""
+        return -self._values_of_new(X)
+
+    @available_if(_for_new_rows)  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> Values:
+        """`score_samples` minus `offset_`: negative for an outlier."""
+        return -self._values_of_new(X) - self.offset_
+
+    @available_if(_for_new_rows)  # type: ignore[untyped-decorator]
+    def predict(self, X: Any) -> NDArray[np.int_]:
+        """Labels new rows: -1 for an outlier and 1 for an inlier."""
+        return np.where(self.decision_function(X) < 0, -1, 1)

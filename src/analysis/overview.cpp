@@ -1,0 +1,79 @@
+#include "dimscope/overview.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "analysis/run.hpp"
+#include "core/linear_algebra.hpp"
+#include "core/message.hpp"
+#include "core/statistics.hpp"
+
+namespace dimscope {
+namespace {
+
+/// Values that agree to this share count as equal.
+constexpr double kRoundOff = 1e-9;
+
+}  // namespace
+
+Projection project(const Input& input, const Options& options) {
+  if (options.max_points) fail("max_points applies to global estimates only");
+  Executor executor(options.execution);
+  const std::unique_ptr<Source> source = open_source(input, options, executor);
+  require_variety(source->summary());
+  const std::optional<RowSet> points = source->points();
+  if (!points || points->space->is_precomputed()) fail("distances alone have no coordinates to project");
+  const PrincipalComponents components = principal_components(*points, 2, 0, executor);
+  const std::vector<Id>& point_of_row = source->distinct()->point;
+  Projection projection{.coordinates = std::vector<double>(2 * point_of_row.size())};
+  std::ranges::copy(components.shares, projection.shares.begin());
+  for (std::size_t row = 0; row < point_of_row.size(); ++row) {
+    std::copy_n(components.scores[point_of_row[row]], components.shares.size(),
+                &projection.coordinates[2 * row]);
+  }
+  return projection;
+}
+
+Histogram histogram(std::span<const double> values, double reach) {
+  constexpr double kMostBins = 60;
+  std::vector<double> finite;
+  std::ranges::copy_if(values, std::back_inserter(finite), [](double value) { return std::isfinite(value); });
+  if (finite.empty()) return {};
+  double low = std::ranges::min(finite);
+  double high = quantiles(finite, {&reach, 1}).front();
+  // Rice's rule.
+  double bins = std::min(std::ceil(2 * std::cbrt(static_cast<double>(finite.size()))), kMostBins);
+  if (high - low <= kRoundOff * std::abs(high)) {
+    const double margin = high == 0 ? 0.5 : 0.05 * std::abs(high);
+    low -= margin;
+    high += margin;
+    bins = 1;
+  }
+  Histogram result;
+  result.counts.resize(static_cast<std::size_t>(bins));
+  for (std::size_t edge = 0; edge <= result.counts.size(); ++edge) {
+    result.edges.push_back(std::lerp(low, high, static_cast<double>(edge) / bins));
+  }
+  for (const double value : finite) {
+    const double bin = std::min((value - low) / (high - low) * bins, bins - 1);
+    ++(value > high ? result.beyond : result.counts[static_cast<std::size_t>(bin)]);
+  }
+  return result;
+}
+
+std::vector<double> quantiles(std::span<const double> values, std::span<const double> shares) {
+  std::vector<double> found;
+  for (const double share : shares) {
+    if (!(share >= 0 && share <= 1)) fail("a quantile's share must be from 0 to 1, not ", share);
+    found.push_back(quantile({values.begin(), values.end()}, share));
+  }
+  return found;
+}
+
+double upper_fence(std::span<const double> values) {
+  const std::vector<double> quartiles = quantiles(values, std::array{0.25, 0.75});
+  return quartiles[1] + std::max(1.5 * (quartiles[1] - quartiles[0]), kRoundOff * std::abs(quartiles[1]));
+}
+
+}  // namespace dimscope
