@@ -43,7 +43,7 @@ def write_orders(name: str, first: int, count: int, mistakes: dict[tuple[int, st
     return folder / name
 
 
-mistakes = {(40, "weight kg"): 160.0, (333, "hours"): 0.1, (7, "price"): "", (90, "hours"): ""}
+mistakes = {(40, "weight kg"): 160.0, (333, "hours"): 16.0, (7, "price"): "", (90, "hours"): ""}
 this_week = read(write_orders("this-week.csv", 1000, 1500, mistakes), skip_bad_rows=True)
 next_week = read(write_orders("next-week.csv", 2500, 300, {(12, "price"): 9.99}), skip_bad_rows=True)
 print(*this_week.notes, sep="\n")
