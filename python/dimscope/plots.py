@@ -20,6 +20,12 @@ BLUE, RED, GREY = "#2563a8", "#c8362f", "#66707a"
 _LID_REACH = 0.995
 _MOST_DOTS = 100_000
 _NUMBERED_OUTLIERS = 5
+_RANK_STYLE: dict[str, Any] = {
+    "color": "white",
+    "fontsize": 8,
+    "fontweight": "bold",
+    "bbox": {"boxstyle": "circle,pad=0.2", "color": RED},
+}
 
 
 def draw(results: Sequence[Result], ax: Axes | None = None) -> Axes:
@@ -69,18 +75,18 @@ def draw_projection(
     # Drawn in a shuffled order, so that the end of a sorted file does not cover the rest.
     shown = np.concatenate([np.random.default_rng(0).permutation(count)[:_MOST_DOTS], marked])
     # matplotlib takes a range below about 1e-13 for an empty one.
-    places = coordinates / np.abs(coordinates).max()
+    x, y = coordinates.T / np.abs(coordinates).max()
     style: dict[str, Any] = {"s": np.clip(40_000 / count, 1.5, 24), "linewidths": 0, "rasterized": True}
     if lids is None or np.isnan(lids).all():
-        ax.scatter(*places[shown].T, color=BLUE, **style)
+        ax.scatter(x[shown], y[shown], color=BLUE, **style)
     else:
         norm = Normalize(*_core.quantiles(lids, [0.02, 0.98]))
-        dots = ax.scatter(*places[shown].T, c=lids[shown], norm=norm, plotnonfinite=True, **style)
+        dots = ax.scatter(x[shown], y[shown], c=lids[shown], norm=norm, plotnonfinite=True, **style)
         dots.set_cmap(dots.get_cmap().with_extremes(bad=GREY))
         ax.figure.colorbar(dots, ax=ax, label="local dimension (LID)", extend="both", aspect=30)
-    ax.scatter(*places[marked].T, s=90, facecolors="none", edgecolors=RED, linewidths=1.3)
-    for rank, place in enumerate(places[marked[:_NUMBERED_OUTLIERS]], 1):
-        ax.annotate(str(rank), place, (6, 5), textcoords="offset points", color=RED, fontweight="bold")
+    ax.scatter(x[marked], y[marked], s=90, facecolors="none", edgecolors=RED, linewidths=1.3)
+    for rank, row in enumerate(marked[:_NUMBERED_OUTLIERS], 1):
+        ax.annotate(str(rank), (x[row], y[row]), (6, 5), textcoords="offset points", **_RANK_STYLE)
     across, up = (
         f"{name} component, {share:.0%} of the variance"
         for name, share in zip(("first", "second"), shares, strict=True)

@@ -108,7 +108,7 @@ class DimensionEstimator(Estimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Estimates the dimension of the rows of `X`. `y` is ignored."""
         for name in _ESTIMATES:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self._refusal = None
         result = self._fit(X, may_refuse=True)
         if result.refusal is None:

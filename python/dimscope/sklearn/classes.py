@@ -67,6 +67,7 @@ class AutoDimension(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.metric = metric
         self.period = period
@@ -76,6 +77,7 @@ class AutoDimension(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class L2N2(DimensionEstimator):
@@ -112,6 +114,7 @@ class L2N2(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.j = j
@@ -126,6 +129,7 @@ class L2N2(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class TwoNN(DimensionEstimator):
@@ -154,6 +158,7 @@ class TwoNN(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.fit_method = fit_method
         self.discard = discard
@@ -165,6 +170,7 @@ class TwoNN(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class Gride(DimensionEstimator):
@@ -195,6 +201,7 @@ class Gride(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.j = j
@@ -207,6 +214,7 @@ class Gride(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class MLE(DimensionEstimator):
@@ -239,6 +247,7 @@ class MLE(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.combine = combine
@@ -252,6 +261,7 @@ class MLE(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class MiND_ML(DimensionEstimator):
@@ -282,6 +292,7 @@ class MiND_ML(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.integer = integer
@@ -294,6 +305,7 @@ class MiND_ML(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class CorrInt(DimensionEstimator):
@@ -322,6 +334,7 @@ class CorrInt(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.j = j
@@ -333,6 +346,7 @@ class CorrInt(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class KNNGraph(DimensionEstimator):
@@ -365,6 +379,7 @@ class KNNGraph(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.gamma = gamma
@@ -378,6 +393,7 @@ class KNNGraph(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class PH(DimensionEstimator):
@@ -408,6 +424,7 @@ class PH(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.alpha = alpha
         self.sizes = sizes
@@ -420,6 +437,7 @@ class PH(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class WODCap(DimensionEstimator):
@@ -451,6 +469,7 @@ class WODCap(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.form = form
@@ -463,6 +482,7 @@ class WODCap(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class FisherS(DimensionEstimator):
@@ -490,6 +510,7 @@ class FisherS(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.condition = condition
         self.metric = metric
@@ -500,6 +521,7 @@ class FisherS(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class LPCA(DimensionEstimator):
@@ -533,6 +555,7 @@ class LPCA(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.rule = rule
@@ -546,6 +569,7 @@ class LPCA(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class ESS(DimensionEstimator):
@@ -578,6 +602,7 @@ class ESS(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.version = version
@@ -591,6 +616,7 @@ class ESS(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class DANCo(DimensionEstimator):
@@ -621,6 +647,7 @@ class DANCo(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.integer = integer
@@ -633,6 +660,7 @@ class DANCo(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class CDim(DimensionEstimator):
@@ -661,6 +689,7 @@ class CDim(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.combine = combine
@@ -672,6 +701,7 @@ class CDim(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class TLE(DimensionEstimator):
@@ -702,6 +732,7 @@ class TLE(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.central = central
@@ -714,6 +745,7 @@ class TLE(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class MOM(DimensionEstimator):
@@ -744,6 +776,7 @@ class MOM(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.include_last = include_last
@@ -756,6 +789,7 @@ class MOM(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class MADA(DimensionEstimator):
@@ -784,6 +818,7 @@ class MADA(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.combine = combine
@@ -795,6 +830,7 @@ class MADA(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class ABIDE(DimensionEstimator):
@@ -831,6 +867,7 @@ class ABIDE(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.alpha = alpha
@@ -846,6 +883,7 @@ class ABIDE(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class I3D(DimensionEstimator):
@@ -876,6 +914,7 @@ class I3D(DimensionEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.radius = radius
@@ -888,6 +927,7 @@ class I3D(DimensionEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class LocalMLE(LocalEstimator):
@@ -922,6 +962,7 @@ class LocalMLE(LocalEstimator):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.numerator = numerator
@@ -935,6 +976,7 @@ class LocalMLE(LocalEstimator):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
 
 
 class LocalMOM(LocalEstimator):
@@ -969,6 +1011,7 @@ class LocalMOM(LocalEstimator):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.include_last = include_last
@@ -982,6 +1025,7 @@ class LocalMOM(LocalEstimator):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
 
 
 class LocalED(LocalEstimator):
@@ -1014,6 +1058,7 @@ class LocalED(LocalEstimator):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.smooth = smooth
@@ -1026,6 +1071,7 @@ class LocalED(LocalEstimator):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
 
 
 class LocalGED(LocalEstimator):
@@ -1060,6 +1106,7 @@ class LocalGED(LocalEstimator):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.pairs = pairs
@@ -1073,6 +1120,7 @@ class LocalGED(LocalEstimator):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
 
 
 class LocalTwoNN(LocalEstimator):
@@ -1108,6 +1156,7 @@ class LocalTwoNN(LocalEstimator):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.ratios = ratios
@@ -1121,6 +1170,7 @@ class LocalTwoNN(LocalEstimator):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
 
 
 class LocalTLE(LocalEstimator):
@@ -1155,6 +1205,7 @@ class LocalTLE(LocalEstimator):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.central = central
@@ -1168,6 +1219,7 @@ class LocalTLE(LocalEstimator):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
 
 
 class LocalABID(LocalEstimator):
@@ -1202,6 +1254,7 @@ class LocalABID(LocalEstimator):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.raw = raw
@@ -1215,6 +1268,7 @@ class LocalABID(LocalEstimator):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
 
 
 class LocalESS(LocalEstimator):
@@ -1251,6 +1305,7 @@ class LocalESS(LocalEstimator):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.version = version
@@ -1265,6 +1320,7 @@ class LocalESS(LocalEstimator):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
 
 
 class LocalLPCA(LocalEstimator):
@@ -1302,6 +1358,7 @@ class LocalLPCA(LocalEstimator):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.k = k
         self.rule = rule
@@ -1316,6 +1373,7 @@ class LocalLPCA(LocalEstimator):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
 
 
 class AutoOutliers(Detector):
@@ -1342,6 +1400,7 @@ class AutoOutliers(Detector):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
         contamination: float | str = "auto",
         novelty: bool = False,
     ) -> None:
@@ -1352,6 +1411,7 @@ class AutoOutliers(Detector):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
         self.contamination = contamination
         self.novelty = novelty
 
@@ -1385,6 +1445,7 @@ class DAO(Detector):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
         contamination: float | str = "auto",
         novelty: bool = False,
     ) -> None:
@@ -1397,6 +1458,7 @@ class DAO(Detector):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
         self.contamination = contamination
         self.novelty = novelty
 
@@ -1425,6 +1487,7 @@ class SLOF(Detector):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
         contamination: float | str = "auto",
         novelty: bool = False,
     ) -> None:
@@ -1435,6 +1498,7 @@ class SLOF(Detector):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
         self.contamination = contamination
         self.novelty = novelty
 
@@ -1463,6 +1527,7 @@ class LOF(Detector):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
         contamination: float | str = "auto",
         novelty: bool = False,
     ) -> None:
@@ -1473,6 +1538,7 @@ class LOF(Detector):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
         self.contamination = contamination
         self.novelty = novelty
 
@@ -1501,6 +1567,7 @@ class KNN(Detector):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
         contamination: float | str = "auto",
         novelty: bool = False,
     ) -> None:
@@ -1511,6 +1578,7 @@ class KNN(Detector):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
         self.contamination = contamination
         self.novelty = novelty
 
@@ -1544,6 +1612,7 @@ class IDOS(Detector):
         exclude_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        device: str | None = None,
         contamination: float | str = "auto",
         novelty: bool = False,
     ) -> None:
@@ -1556,6 +1625,7 @@ class IDOS(Detector):
         self.exclude_window = exclude_window
         self.seed = seed
         self.threads = threads
+        self.device = device
         self.contamination = contamination
         self.novelty = novelty
 
@@ -1580,6 +1650,7 @@ class RanksScale(ScaleEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.metric = metric
         self.period = period
@@ -1589,6 +1660,7 @@ class RanksScale(ScaleEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
 
 
 class DecimationScale(ScaleEstimator):
@@ -1611,6 +1683,7 @@ class DecimationScale(ScaleEstimator):
         n_queries: int | str | None = None,
         max_points: int | None = None,
         threads: int | None = None,
+        device: str | None = None,
     ) -> None:
         self.metric = metric
         self.period = period
@@ -1620,3 +1693,4 @@ class DecimationScale(ScaleEstimator):
         self.n_queries = n_queries
         self.max_points = max_points
         self.threads = threads
+        self.device = device
