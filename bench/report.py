@@ -22,9 +22,15 @@ def main() -> None:
     # These would hold the peer's BLAS to an older CPU, and are read when it loads.
     for variable in [name for name in os.environ if name.startswith("OPENBLAS_")]:
         del os.environ[variable]
-    import faiss
+    from threadpoolctl import threadpool_info
 
     from dimscope.io import read
+
+    # Faiss's older OpenBLAS takes a CPU that it does not know for a very old one. NumPy's knows better.
+    for library in threadpool_info():
+        if library["internal_api"] == "openblas":
+            os.environ["OPENBLAS_CORETYPE"] = library["architecture"]
+    import faiss
 
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder) / "report.html"
