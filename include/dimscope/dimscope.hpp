@@ -12,5 +12,5 @@
 #include "dimscope/parameters.hpp"
 #include "dimscope/points.hpp"
 #include "dimscope/result.hpp"
-#include "dimscope/stream.hpp"
 #include "dimscope/scale.hpp"
+#include "dimscope/stream.hpp"
