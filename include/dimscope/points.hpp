@@ -45,12 +45,23 @@ class Points {
     return static_cast<const std::byte*>(data_) + index * columns_ * element_bytes();
   }
 
+  /// For values that are mapped from byte `offset` of an open file: the same view, whose `fetch` reads the
+  /// file. Reaching one row through the mapping can make megabytes resident.
+  Points fetched_from(int descriptor, std::size_t offset) const;
+  bool is_fetched() const { return descriptor_ >= 0; }
+  /// `row`, for rows taken in no order. The values stay valid until this thread's next call.
+  const void* fetch(std::size_t index) const { return is_fetched() ? read_from_file(index) : row(index); }
+
  private:
+  const void* read_from_file(std::size_t index) const;
+
   const void* data_;
   ElementType type_;
   Device device_;
   std::size_t rows_;
   std::size_t columns_;
+  int descriptor_ = -1;
+  std::size_t offset_ = 0;
 };
 
 }  // namespace dimscope

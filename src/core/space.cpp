@@ -172,7 +172,7 @@ bool Space::is_transformed() const {
 }
 
 void Space::read_unnormalized(std::size_t row, double* coordinates) const {
-  kernels_->widen(points_.type(), gpu_ ? gpu_->row_on_host(row) : points_.row(row), 0, 1, columns_,
+  kernels_->widen(points_.type(), gpu_ ? gpu_->row_on_host(row) : points_.fetch(row), 0, 1, columns_,
                   coordinates);
   for (std::size_t column = 0; column < stored_period_.size(); ++column) {
     coordinates[column] = wrapped(coordinates[column], stored_period_[column]);
@@ -223,7 +223,7 @@ void Space::distances(const double* query, std::span<const Id> rows, double* out
     return;
   }
   const kernels::Measure measure{norm(), columns_, period_.empty() ? nullptr : period_.data()};
-  if (!is_transformed() && is_on_host()) {
+  if (!is_transformed() && is_on_host() && !points_.is_fetched()) {
     return kernels_->distances(measure, query, points_.type(), points().row(0), rows.data(), rows.size(),
                                out);
   }

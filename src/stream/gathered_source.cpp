@@ -24,7 +24,9 @@ class GatheredSource final : public Source {
     const RowFile file = stream.gather();
     const std::size_t bytes = setting_.shape.rows * setting_.row_bytes();
     rows_ = mappings_.map(file.descriptor, file.offset + bytes);
-    mapped_ = open_source(setting_.points_in({rows_.get() + file.offset, bytes}), options, executor);
+    const Points rows = setting_.points_in({rows_.get() + file.offset, bytes});
+    mapped_ = open_source(bytes > part_ ? rows.fetched_from(file.descriptor, file.offset) : rows, options,
+                          executor);
     setting_.scales = space().scales();
   }
 

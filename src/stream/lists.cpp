@@ -14,7 +14,7 @@ std::vector<std::byte> copy_rows(const Points& points, std::span<const Id> rows,
   std::vector<std::byte> values;
   values.reserve((rows.size() / step + 1) * setting.row_bytes());
   for (std::size_t at = 0; at < rows.size(); at += step) {
-    const auto* row = static_cast<const std::byte*>(points.row(rows[at]));
+    const auto* row = static_cast<const std::byte*>(points.fetch(rows[at]));
     values.insert(values.end(), row, row + setting.row_bytes());
   }
   return values;
