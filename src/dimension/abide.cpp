@@ -85,6 +85,27 @@ void describe_sizes(const Context& context, std::span<const double> sizes, std::
                           "% of the rows; a larger k would use more neighbours")});
 }
 
+/// How much the correlation of neighbours' `influences` multiplies the variance of their mean.
+double correlation_inflation(std::span<const double> influences, const NeighborView& lists) {
+  constexpr std::size_t kProbes = 4000;
+  const double centre = mean(influences);
+  double products = 0;
+  double pairs = 0;
+  for (std::size_t list = 0; list < std::min(lists.size(), kProbes); ++list) {
+    for (const Id point : lists.ids(list)) {
+      if (static_cast<std::size_t>(point) >= influences.size()) continue;
+      const double product = (influences[list] - centre) * (influences[point] - centre);
+      if (std::isnan(product)) continue;
+      products += product;
+      pairs += 1;
+    }
+  }
+  const double spread = standard_deviation(influences);
+  if (pairs == 0 || !(spread > 0)) return kBothEnds;
+  const double correlation = std::clamp(products / pairs / (spread * spread), 0.0, 1.0);
+  return kBothEnds + static_cast<double>(lists.k()) * correlation;
+}
+
 Result estimate_abide(const Context& context, const Fields& parameters) {
   constexpr double kBestChance = 0.2032;
   constexpr double kLargestTau = 0.975;
