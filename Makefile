@@ -64,6 +64,7 @@ compile-cuda: .venv/ready
 
 generated: develop
 	.venv/bin/python docs/update_methods.py
+	.venv/bin/python tools/sklearn_classes.py
 
 test-install: develop
 	sh tests/install.sh

@@ -204,9 +204,7 @@ def main() -> None:
     print(f"seconds on {THREADS} threads; kernel {ds.kernel_name()}, Faiss {faiss.__version__}")
     for columns in (32, 128, 768):
         peak, tiles = ds._core.kernel_rates(columns)
-        print(
-            f"inner loop at {columns} columns: {tiles / peak:.0%} of one core's {peak / 1e9:.0f} G multiply-adds/s"
-        )
+        print(f"inner loop, {columns} columns: {tiles / peak:.0%} of {peak / 1e9:.0f} G multiply-adds/s")
     if arguments.set != "metrics":
         run_table(STANDARD if arguments.set == "standard" else OTHERS, arguments, PEERS)
         return

@@ -34,7 +34,8 @@ class Balls {
       take(own, 0, copies_[own] - 1);
     }
     const std::span<const Id> ids = lists_.ids(target);
-    for (std::size_t i = 0; left > 0; ++i) take(ids[i], lists_.distances(target)[i], copies_[ids[i]]);
+    for (std::size_t i = 0; i < ids.size() && left > 0; ++i)
+      take(ids[i], lists_.distances(target)[i], copies_[ids[i]]);
   }
 
   /// The mean of `term(point, distance)` over the k rows.

@@ -56,6 +56,7 @@ std::vector<Reason::Column> differing_columns(const Space& own, std::size_t row,
 
   const std::vector<double> values = stored_values(own, row);
   std::vector<Reason::Column> columns;
+  columns.reserve(ranked.size());
   for (const Id column : ranked) {
     columns.push_back({static_cast<std::size_t>(column), values[column],
                        stored_values(*others.space, middle[column])[column], gaps[column] * gaps[column]});

@@ -90,8 +90,9 @@ void NearestPass::offer(std::size_t query, std::span<const Found> offered) {
   if (offered.empty()) return;
   std::vector<Found> both(sizes_[query] + offered.size());
   std::ranges::merge(list(query), offered, both.begin(), is_before);
-  const auto copies = std::ranges::unique(both, {}, &Found::priority);
-  sizes_[query] = std::min(both.size() - copies.size(), depth_);
+  const auto is_copy = [](const Found& a, const Found& b) { return a.priority == b.priority; };
+  const auto distinct_end = std::unique(both.begin(), both.end(), is_copy);
+  sizes_[query] = std::min<std::size_t>(distinct_end - both.begin(), depth_);
   std::copy_n(both.begin(), sizes_[query], &found_[query * depth_]);
   if (sizes_[query] == depth_) reach_[query] = std::min(reach_[query], both[depth_ - 1].distance);
 }

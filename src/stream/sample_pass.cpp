@@ -60,9 +60,10 @@ void SamplePass::settle() {
   const auto unsettled = seen_.begin() + static_cast<std::ptrdiff_t>(settled_);
   std::sort(unsettled, seen_.end(), is_before);
   std::inplace_merge(seen_.begin(), unsettled, seen_.end(), is_before);
-  const auto copies = std::ranges::unique(seen_, {}, &Seen::priority);
-  has_copies_ |= !copies.empty();
-  seen_.erase(copies.begin(), copies.end());
+  const auto is_copy = [](const Seen& a, const Seen& b) { return a.priority == b.priority; };
+  const auto distinct_end = std::unique(seen_.begin(), seen_.end(), is_copy);
+  has_copies_ |= distinct_end != seen_.end();
+  seen_.erase(distinct_end, seen_.end());
 
   std::vector<std::byte> values;
   values.reserve(values_.size());

@@ -134,9 +134,9 @@ TEST(Search, RadiiEqualNaive) {
       const Space space(cloud.points(), {}, executor);
       const std::vector<Id> rows = first_ids(cloud.rows);
       // Each radius is exactly the distance of some row, which must be included.
-      std::vector<double> radii;
+      std::vector<double> radii(cloud.rows);
       for (const Id row : rows)
-        radii.push_back(naive_distance(cloud.row(row), cloud.row((row * 7 + 1) % cloud.rows), columns, {}));
+        radii[row] = naive_distance(cloud.row(row), cloud.row((row * 7 + 1) % cloud.rows), columns, {});
       std::vector<std::vector<std::pair<double, Id>>> found(cloud.rows);
       const auto keep = [&](std::size_t query, std::span<Neighbor> within) {
         for (const Neighbor& neighbor : within) found[query].emplace_back(neighbor.distance, neighbor.id);
