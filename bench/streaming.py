@@ -6,23 +6,21 @@ FOLDER gets 512 MB of shards per million rows, unless it has them. The parts, by
 
     sizes    the dimscope command on a tenth, a quarter, a half and all of the rows
     memory   the same call on the rows already loaded
-    faiss    Faiss's flat index, shard by shard, with as many queries and neighbours
-    workers  one and two Dask workers of one thread, on a fifth of the rows
+    faiss    Faiss's flat index on one shard, with as many queries and neighbours
+    workers  one and two Dask workers of one thread, on half of the rows
     rows     outlier scores of 200,000 rows, block against block and in memory
+
+The OpenBLAS in Faiss's wheel may not know a new CPU. Try OPENBLAS_CORETYPE=SkylakeX or Haswell, and take the
+fastest.
 """
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-
-# These would hold Faiss's BLAS to an older CPU, and are read when it loads.
-for variable in [name for name in os.environ if name.startswith("OPENBLAS_")]:
-    del os.environ[variable]
 
 import numpy as np
 
@@ -92,26 +90,21 @@ def memory(shards: list[Path]) -> None:
 
 
 def faiss(shards: list[Path]) -> None:
-    """A flat index costs the same for any queries and in every shard, so it gets a tenth of the shards."""
+    """A flat index costs the same for any queries and in every shard, so it gets only the first."""
     import faiss
 
-    some, queries = (
-        shards[: max(1, len(shards) // 10)],
-        np.array(np.load(shards[-1], mmap_mode="r")[:QUERIES]),
-    )
+    points = np.load(shards[0])
     start = time.perf_counter()
-    best = faiss.ResultHeap(QUERIES, NEIGHBORS + 1)
-    for at, shard in enumerate(some):
-        distances, indices = faiss.knn(queries, np.load(shard, mmap_mode="r"), NEIGHBORS + 1)
-        best.add_result(distances, indices + at * SHARD_ROWS)
-    best.finalize()
-    show(f"Faiss {faiss.__version__}", len(some) * SHARD_ROWS, time.perf_counter() - start)
+    index = faiss.IndexFlatL2(COLUMNS)
+    index.add(points)
+    index.search(points[:QUERIES], NEIGHBORS + 1)
+    show(f"Faiss {faiss.__version__}", len(points), time.perf_counter() - start)
 
 
 def workers(shards: list[Path]) -> None:
     from distributed import Client, LocalCluster
 
-    some = shards[: max(1, len(shards) // 5)]
+    some = shards[: max(1, len(shards) // 2)]
     for count in (1, 2):
         local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
         with LocalCluster(n_workers=count, **local) as cluster, Client(cluster) as client:
