@@ -35,7 +35,8 @@ def test_snippets_run(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_named_programs_exist(page):
     text = page.read_text()
-    links = [page.parent / link for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text)]
+    prose = re.sub(r"^```.*?^```", "", text, flags=re.MULTILINE | re.DOTALL)
+    links = [page.parent / link for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)]
     programs = [
         ROOT / name for name in re.findall(r"\b(?:bench|experiments|examples|tools)/[\w/]+\.py\b", text)
     ]

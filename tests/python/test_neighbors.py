@@ -216,6 +216,8 @@ def test_every_truncation_and_flipped_byte_of_a_graph_file_is_refused(tmp_path):
     damaged = [whole[:size] for size in range(len(whole))] + [whole + b"\0"]
     damaged += [whole[:at] + bytes([whole[at] ^ 0x40]) + whole[at + 1 :] for at in range(len(whole))]
     for content in damaged:
+        # Overwriting in place would make the file system flush each time.
+        path.unlink()
         path.write_bytes(content)
         with pytest.raises(ValueError, match=r"damaged|not a dimscope graph|graph format"):
             ds.load_graph(path)
