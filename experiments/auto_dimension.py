@@ -67,7 +67,13 @@ def report_accuracy(run: Run) -> None:
         error, _, l2n2, coverage = summarize(run.step(f"auto-unseen-{n}", lambda n=n: unseen(run, n)))
         rows.append([n, error, l2n2 / 2, l2n2, coverage])
     header = ["n", "auto", "target", "L2N2", "coverage (target 90 to 98)"]
-    run.table("auto_unseen", "Mean percentage error on kinds that the fit never saw", header, rows, digits=1)
+    run.table(
+        "auto_unseen",
+        "Mean percentage error on ten kinds that played no part in the design",
+        header,
+        rows,
+        digits=1,
+    )
 
 
 def report_faults(run: Run) -> None:

@@ -338,3 +338,39 @@ def random_cloud(rng: Generator, n: int) -> Cloud:
         x, fault = spoil(rng, x)
     metric = pick(rng, {"euclidean": 30, "manhattan": 1, "chebyshev": 1}) if n < 4000 else "euclidean"
     return Cloud(x, d, f"{kind} {shape} {fault}", metric)
+
+
+# Maps whose stretch varies widely from place to place, which is easily taken for a higher dimension.
+
+
+def bilinear(rng: Generator, x: Array) -> Array:
+    """Products of two columns or mixtures, with no linear part."""
+    d = x.shape[1]
+    x = x + rng.choice([0, 0, 1, 2]).item()
+    outputs = int(d * rng.uniform(2, 4)) + 3
+    if rng.random() < 0.5:
+        return (x @ mixing(rng, d, outputs)) * (x @ mixing(rng, d, outputs))
+    first, second = rng.integers(d, size=(2, outputs))
+    return np.hstack([x * x, x[:, first] * x[:, second]])
+
+
+def kinked(rng: Generator, x: Array) -> Array:
+    """Piecewise linear."""
+    width, leak = int(x.shape[1] * rng.uniform(2.5, 4)) + 8, rng.uniform(-0.6, 0.3)
+    for _ in range(rng.integers(1, 4)):
+        x = x @ mixing(rng, x.shape[1], width) + normal(rng, width) / 3
+        x = standardize(np.maximum(x, leak * x))
+    return x
+
+
+def swollen(rng: Generator, x: Array) -> Array:
+    """A bent manifold, pushed out from its centre by a varying factor."""
+    factor = np.exp(rng.uniform(0.15, 0.6) * np.tanh(x @ mixing(rng, x.shape[1], 1) / 2) * 2)
+    return standardize(pick(rng, {wrapped: 1, network: 1, quadratic: 1})(rng, x)) * factor
+
+
+def stretched_cloud(rng: Generator, n: int) -> Cloud:
+    d = round(log_uniform(rng, 2, 50))
+    chosen = pick(rng, {bilinear: 2, kinked: 1.5, swollen: 1})
+    x, kind = latent(rng, n, d)
+    return Cloud(chosen(rng, x), d, f"{kind} {chosen.__name__}")

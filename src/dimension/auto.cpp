@@ -58,12 +58,12 @@ Result answer_nearest(const Context& context, const Steps& steps) {
   const Features features = measure_features(steps, context.population());
   Result result = answer(context, {corrected(features), 1, kFirstRanks}, "nearest");
   result.details.set("uncorrected", std::exp(features.pooled));
-  if (steps.twin_share() > 0.02 + 2 / static_cast<double>(steps.size())) {
+  if (steps.twin_share() > 0.05 + 2 / static_cast<double>(steps.size())) {
     result.warnings.push_back(
         {"near_twins", message(std::round(100 * steps.twin_share()),
                                "% of the rows have near twins, whose distances were set aside")});
   }
-  if (falls_steeply(steps)) {
+  if (falls_steeply(context, steps)) {
     result.warnings.push_back({"no_plateau",
                                "the dimension falls steeply as the scale grows, and settles nowhere; this is "
                                "its value at the smallest scales, and the scale curve shows the rest"});

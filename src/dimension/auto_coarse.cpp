@@ -103,10 +103,12 @@ CoarseGuess follow_chain(const Context& context) {
   return {{value, kNormal95 * kCoarseBias + std::abs(std::log(value))}, 2, 4};
 }
 
-/// How much lower, in ln dimension, ranks 8 to 20 read than ranks 1 to 5, less `errors` standard errors.
-double fall_of(const Steps& steps, double errors) {
-  return std::log(steps.overall(8, kFirstRanks) / steps.overall(1, 5)) -
-         errors * 0.7 / std::sqrt(static_cast<double>(steps.size()));
+/// How much lower, in ln dimension, ranks 8 to 20 read than ranks 1 to 5, less what a boundary explains and
+/// `errors` standard errors.
+double excess_fall(const Context& context, const Steps& steps, double errors) {
+  const double fall = std::log(steps.overall(8, kFirstRanks) / steps.overall(1, 5));
+  const double by_boundary = 0.35 * plain_correction(1 / steps.overall(1, kFirstRanks), context.population());
+  return fall - by_boundary - errors * 0.7 / std::sqrt(static_cast<double>(steps.size()));
 }
 
 /// Noise shows as a fall beyond that of a boundary. Or it is so wide that the first ranks see nothing else:
@@ -150,23 +152,24 @@ CoarseGuess guess_from_few(const Context& context) {
 }
 
 bool falls_unusually(const Context& context, const Steps& steps) {
-  return fall_of(steps, 2) >
-         0.025 + 0.35 * plain_correction(1 / steps.overall(1, kFirstRanks), context.population());
+  return excess_fall(context, steps, 2) > 0.025;
 }
 
 bool is_short_graph(const Context& context) {
   return context.summary().available_k < std::min(kDeepRanks, context.summary().largest_k);
 }
 
-bool falls_steeply(const Steps& steps) { return fall_of(steps, 3) > 0.3; }
+bool falls_steeply(const Context& context, const Steps& steps) {
+  return excess_fall(context, steps, 3) > 0.28;
+}
 
 std::optional<CoarseGuess> guess_above_noise(const Context& context, const Steps& steps) {
-  if (!falls_steeply(steps) &&
+  if (!falls_steeply(context, steps) &&
       !(hints_at_noise(context, steps) && level_above_noise(sketch_curve(context, Window::ranks), context)))
     return std::nullopt;
   const Curve curve = measure_curve(context, Window::ranks);
   const std::optional<CoarseGuess> level = level_above_noise(curve, context);
-  if (!level && curve.is_cut_short && falls_steeply(steps) && is_short_graph(context))
+  if (!level && curve.is_cut_short && falls_steeply(context, steps) && is_short_graph(context))
     refuse_short_graph(context, "noise");
   return level;
 }

@@ -28,7 +28,7 @@ bool is_short_graph(const Context& context);
 
 /// Whether the dimension falls over the first ranks faster than a boundary explains; and far faster.
 bool falls_unusually(const Context& context, const Steps& steps);
-bool falls_steeply(const Steps& steps);
+bool falls_steeply(const Context& context, const Steps& steps);
 
 /// The plateau above the noise, if the first ranks point to noise and there is a clear one. Throws `Error` if
 /// they fall steeply and a graph ends before any plateau.

@@ -9,8 +9,10 @@ namespace {
 
 #include "dimension/auto_weights.inc"
 
-/// Each unit's row holds its bias, then a weight for each input.
-std::vector<double> apply_layer(std::span<const float> rows, const std::vector<double>& inputs) {
+/// A layer holds the members' units in turn. Each unit's row holds its bias, then a weight for each input.
+std::vector<double> apply_layer(std::span<const float> layer, std::size_t member,
+                                const std::vector<double>& inputs) {
+  std::span<const float> rows = layer.subspan(member * layer.size() / kMembers, layer.size() / kMembers);
   std::vector<double> outputs;
   for (; !rows.empty(); rows = rows.subspan(inputs.size() + 1))
     outputs.push_back(std::inner_product(inputs.begin(), inputs.end(), rows.begin() + 1, double{rows[0]}));
@@ -40,12 +42,19 @@ Guess corrected(const Features& features) {
   std::vector<double> inputs = features.inputs;
   for (std::size_t i = 0; i < inputs.size(); ++i)
     inputs[i] = std::clamp<double>(inputs[i], kLowest.at(i), kHighest.at(i));
-  const std::vector<double> outputs =
-      apply_layer(kLayer3, silu(apply_layer(kLayer2, silu(apply_layer(kLayer1, inputs)))));
+  double share = 0;
+  double log_margin = 0;
+  for (std::size_t member = 0; member < kMembers; ++member) {
+    const std::vector<double> hidden =
+        silu(apply_layer(kLayer2, member, silu(apply_layer(kLayer1, member, inputs))));
+    const std::vector<double> outputs = apply_layer(kLayer3, member, hidden);
+    share += std::tanh(outputs[0]) / kMembers;
+    log_margin += outputs[1] / kMembers;
+  }
   const double raw = std::exp(features.pooled);
-  const double correction = plain_correction(raw, features.population) +
-                            correction_bound(raw, features.population) * std::tanh(outputs[0]);
-  return {raw * std::exp(correction), std::exp(outputs[1])};
+  const double correction =
+      plain_correction(raw, features.population) + share * correction_bound(raw, features.population);
+  return {raw * std::exp(correction), std::exp(log_margin)};
 }
 
 }  // namespace dimscope

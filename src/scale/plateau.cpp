@@ -78,6 +78,8 @@ std::optional<Plateau> widest_plateau(std::span<const ScalePoint> points) {
 
 std::optional<Plateau> plateau_above_noise(std::span<const ScalePoint> points) {
   constexpr double kLeastDrop = 1.25;
+  // Uneven density alone can lower ln dimension this fast against ln rank.
+  constexpr double kSteadyFall = 0.1;
   const auto lower = std::ranges::find_if(points, [&](const ScalePoint& point) {
     return is_surely_above(points.front(), kLeastDrop * point.value);
   });
@@ -87,7 +89,8 @@ std::optional<Plateau> plateau_above_noise(std::span<const ScalePoint> points) {
   const ScalePoint& before = *std::ranges::find_if(
       points, [&](const ScalePoint& point) { return 8 * point.first_rank >= plateau->first.first_rank; });
   const bool bends = is_surely_above(before, 1.15 * plateau->value) &&
-                     rate_of_fall(before, plateau->first) > 2 * rate_of_fall(plateau->first, plateau->last);
+                     rate_of_fall(before, plateau->first) >
+                         std::max(kSteadyFall, 2 * rate_of_fall(plateau->first, plateau->last));
   return bends ? plateau : std::nullopt;
 }
 

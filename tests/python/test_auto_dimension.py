@@ -29,7 +29,7 @@ def test_it_is_the_default():
     assert ds.dimension(gaussian(100, 3)).method == "auto"
 
 
-@pytest.mark.parametrize(("n", "target"), [(625, 6.5), (2500, 5.0)])
+@pytest.mark.parametrize(("n", "target"), [(625, 6.5), (1250, 5.5)])
 def test_benchmark_error_and_coverage(n, target):
     truths = np.repeat(list(ds.datasets.manifolds().values()), 3)
     results = [
