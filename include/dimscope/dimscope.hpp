@@ -9,6 +9,7 @@
 #include "dimscope/method.hpp"
 #include "dimscope/options.hpp"
 #include "dimscope/outliers.hpp"
+#include "dimscope/overview.hpp"
 #include "dimscope/parameters.hpp"
 #include "dimscope/points.hpp"
 #include "dimscope/result.hpp"

@@ -9,6 +9,7 @@ The data may also be a path, a folder or pattern of shards, a memory-mapped arra
 not fit in `memory=` is streamed, here or on the workers of a Dask `client=`, with checkpoints in `work_dir=`.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -85,14 +86,21 @@ def _analyze_loaded(
     options: dict[str, Any],
     progress: Progress | None,
 ) -> list[Result]:
-    answers = _core.analyze(
-        None if points is None else points.values,
-        None if graph is None else graph._core,
-        None if new is None else new.values,
-        asked,
-        options,
-        progress,
-    )
+    try:
+        answers = _core.analyze(
+            None if points is None else points.values,
+            None if graph is None else graph._core,
+            None if new is None else new.values,
+            asked,
+            options,
+            progress,
+        )
+    except InputError as error:
+        # The library numbers only the coordinates, which need not be all the columns of a data frame.
+        at = re.search(r"\bcolumn (\d+) \(counting from 0\)", str(error))
+        if at and type(points) is Matrix and points.columns:
+            error.args = (str(error).replace(at[0], f"column {points.columns[int(at[1])]!r}"),)
+        raise
     scored = points if new is None else new
     notes, index = ((), None) if scored is None else (scored.notes, scored.index)
     return [

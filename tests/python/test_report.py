@@ -176,3 +176,11 @@ def test_names_stay_text_in_notebooks_and_plots():
     ((tag, given),) = Parsed(ds.report(frame)._repr_html_()).tags
     assert tag == "iframe"
     assert SCRIPT in Parsed(given["srcdoc"]).text
+
+
+def test_a_data_frame_is_described_by_its_own_names():
+    frame = pd.DataFrame({"id": [f"item {row}" for row in range(300)], "a": X[:, 0], "b": X[:, 2]})
+    assert "rows are 12 (id item 17)," in repr(ds.report(frame[5:], outlier_scaling=ds.table_scaling()))
+    frame.loc[3, "b"] = np.nan
+    with pytest.raises(ds.InputError, match="row 3, column 'b' is NaN"):
+        ds.report(frame)

@@ -31,9 +31,10 @@ def file_rows(report: Report) -> Array:
 def identifiers(report: Report, rows: list[int]) -> dict[str, list[str]]:
     """The columns that tell a reader which rows these are, ids first."""
     index, carried = report.data.index, report.data.carried
-    columns = {name: carried[name] for name in sorted(carried, key=lambda name: not named_like_id(name))}
+    columns = {name: cells for name, cells in carried.items() if named_like_id(name)}
     if index is not None and not np.array_equal(index[rows], rows):
-        columns = {str(index.name or "index"): index, **columns}
+        columns[str(index.name or "index")] = index
+    columns |= carried
     return {
         name or "index": [_cell(cell) for cell in cells[rows]]
         for name, cells in list(columns.items())[:_SHOWN_IDS]
