@@ -215,9 +215,13 @@ std::vector<Result> run_requests(Shared& shared, const std::vector<Request>& req
   while (search_for(shared, jobs)) jobs = plan_jobs(Context(shared), requests);
   std::vector<Result> results(jobs.size());
   for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const bool was_planned = jobs[i].refusal.empty();
     attempt(requests[i], jobs[i], [&] { results[i] = run_job(shared, jobs[i]); });
     results[i].method = jobs[i].method->name;
-    if (!jobs[i].refusal.empty()) results[i].warnings.push_back({"refused", jobs[i].refusal});
+    if (jobs[i].refusal.empty()) continue;
+    results[i].warnings.push_back({"refused", jobs[i].refusal});
+    // True if the request was sound for data of this shape, and the values themselves were at fault.
+    results[i].details.set("unsuited_values", was_planned);
   }
   return results;
 }

@@ -96,6 +96,8 @@ def test_a_refusal_leaves_no_estimate_behind():
         _ = fitted.dimension_
     with pytest.raises(ValueError, match="discard"):
         TwoNN(discard=7).fit(X)
+    with pytest.warns(Warning, match="tied"):
+        assert np.isnan(classes.LocalTwoNN().fit_transform(grid)).all()
 
 
 def test_contamination():
@@ -111,8 +113,9 @@ def test_contamination():
 
 def test_a_default_k_adapts_to_few_rows_and_a_given_one_is_refused():
     assert np.argmin(DAO().fit(X[10:20]).negative_outlier_factor_) == 7
-    with pytest.raises(ValueError, match="9"):
-        DAO(k=20).fit(X[10:20])
+    for kind in (DAO, MLE, LocalMLE):
+        with pytest.raises(ValueError, match="9"):
+            kind(k=20).fit(X[10:20])
 
 
 @pytest.mark.parametrize("frame", [FRAME, pd.DataFrame(X)], ids=["named", "numbered"])

@@ -69,8 +69,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, *, keep: bool = True, may_refuse: bool = False, **extra: Any) -> Result:
         """Runs the method on `X`. With `keep`, the rows are copied for later calls."""
         matrix = self._read(X, reset=True)
-        options, parameters = split_arguments(self._arguments() | extra)
-        (result,) = analyze(matrix, [Request(self._task, self._method, parameters, may_refuse)], **options)
+        result = self._run(matrix, self._arguments() | extra, may_refuse)
         for note in matrix.notes:
             warnings.warn(note, stacklevel=3)
         self._points = matrix.values.copy() if keep else None
@@ -86,35 +85,41 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             raise InputError("the rows were not kept, because novelty was False during fit; fit again")
         return Matrix(self._points, self._columns, carried=dict.fromkeys(self._carried, np.empty(0)))
 
-    def _values_of_new(self, X: Any) -> Values:
+    def _values_of_new(self, X: Any, *, may_refuse: bool = False) -> Values:
         reference = self._fitted_rows()
         new = align_columns(self._read(X, reset=False), reference)
-        arguments = self._fitted_arguments | {"reference": reference}
-        return np.asarray(run_task(self._task, new, self._method, arguments).values)
+        result = self._run(new, self._fitted_arguments, may_refuse, reference)
+        if result.values is None:
+            warnings.warn(f"every value is NaN: {result.refusal}", stacklevel=3)
+            return np.full(len(new.values), np.nan)
+        return result.values
+
+    def _run(
+        self, rows: Matrix, arguments: dict[str, Any], may_refuse: bool, reference: Matrix | None = None
+    ) -> Result:
+        options, parameters = split_arguments(arguments)
+        request = Request(self._task, self._method, parameters, may_refuse)
+        (result,) = analyze(rows, [request], reference=reference, **options)
+        if result.refusal is not None and not result.unsuited_values:
+            raise InputError(result.refusal)
+        return result
 
 
-class DimensionEstimator(Estimator):
-    """A global estimate: `dimension_`, with its 95% `interval_`, and `dimension_pw_` for every row.
+class Refusing(Estimator):
+    """scikit-learn requires `fit` to accept any numbers, and some methods refuse a grid or rounded values.
 
-    `dimension_pw_` comes from the method's local form, or else from local MLE. It needs the neighbours of
-    every row, which `dimension_` may not, so it is computed when it is first read.
-
-    scikit-learn requires `fit` to accept any numbers. So if the method refuses the data, `fit` warns, and
-    reading an estimate raises the cause.
+    So `fit` only warns of such a refusal, and reading an estimate raises it.
     """
 
-    _task = "dimension"
-
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Estimates the dimension of the rows of `X`. `y` is ignored."""
+        """Estimates from the rows of `X`. `y` is ignored."""
         for name in _ESTIMATES:
             self.__dict__.pop(name, None)
-        self._refusal = None
         result = self._fit(X, may_refuse=True)
+        self._refusal = result.refusal
         if result.refusal is None:
             self._adopt(result)
         else:
-            self._refusal = result.refusal
             warnings.warn(f"there is no estimate: {result.refusal}", FitFailedWarning, stacklevel=2)
         return self
 
@@ -126,8 +131,21 @@ class DimensionEstimator(Estimator):
             check_is_fitted(self)
             if self._refusal is not None:
                 raise NotFittedError(self._refusal)
-        if name != "dimension_pw_":
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+
+class DimensionEstimator(Refusing):
+    """A global estimate: `dimension_`, with its 95% `interval_`, and `dimension_pw_` for every row.
+
+    `dimension_pw_` comes from the method's local form, or else from local MLE. It needs the neighbours of
+    every row, which `dimension_` may not, so it is computed when it is first read.
+    """
+
+    _task = "dimension"
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "dimension_pw_" or "dimension_" not in vars(self):
+            return super().__getattr__(name)
         options, parameters = split_arguments(self._fitted_arguments)
         arguments = {key: value for key, value in options.items() if key not in GLOBAL_ONLY}
         forms = {method.name: method for method in methods("local")}
@@ -149,20 +167,17 @@ class ScaleEstimator(DimensionEstimator):
         self.scales_, self.dimensions_ = result.scales, result.values
 
 
-class LocalEstimator(TransformerMixin, Estimator):  # type: ignore[misc]
+class LocalEstimator(TransformerMixin, Refusing):  # type: ignore[misc]
     """`dimension_pw_` for every fitted row, and their median `dimension_`. `transform` takes new rows."""
 
     _task = "local"
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Estimates the local dimension of every row of `X`. `y` is ignored."""
-        result = self._fit(X)
+    def _adopt(self, result: Result) -> None:
         self.dimension_, self.dimension_pw_ = result.value, result.values
-        return self
 
     def transform(self, X: Any) -> Values:
-        """One column: the local dimension of each row of `X`, as a new row among the fitted ones."""
-        return self._values_of_new(X)[:, None]
+        """One column: the LID of each row of `X`, as a new row among the fitted ones; NaN if undefined."""
+        return self._values_of_new(X, may_refuse=True)[:, None]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
