@@ -97,7 +97,8 @@ def test_a_refusal_leaves_no_estimate_behind():
     with pytest.raises(ValueError, match="discard"):
         TwoNN(discard=7).fit(X)
     with pytest.warns(Warning, match="tied"):
-        assert np.isnan(classes.LocalTwoNN().fit_transform(grid)).all()
+        rounded = np.floor(3 * np.random.RandomState(0).uniform(size=(20, 5)))
+        assert np.isnan(classes.LocalTwoNN().fit_transform(rounded)).all()
 
 
 def test_contamination():
