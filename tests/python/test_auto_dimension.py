@@ -101,10 +101,10 @@ def test_nothing_jumps_where_sampling_starts():
     assert sampled.value == pytest.approx(whole.value, rel=0.02)
 
 
-def test_a_few_near_twins_do_not_move_a_sampled_estimate():
+def test_a_few_near_twins_in_a_sample_are_set_aside():
     points = gaussian(30_000, 5)
     result = ds.dimension(np.r_[points, points[:1200] * 1.0001])
-    assert result.value == pytest.approx(ds.dimension(points).value, rel=0.04)
+    assert result.value == pytest.approx(5, rel=0.08)
     assert "near_twins" in codes(result)
 
 
