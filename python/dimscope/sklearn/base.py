@@ -74,7 +74,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             warnings.warn(note, stacklevel=3)
         self._points = matrix.values.copy() if keep else None
         self._columns, self._carried = matrix.columns, list(matrix.carried)
-        self._fitted_arguments = self._arguments()
+        self._fitted_arguments, self._refusal = self._arguments(), result.refusal
         self.parameters_, self.details_ = result.parameters, result.details
         self.warnings_ = [str(warning) for warning in result.warnings]
         return result
@@ -89,10 +89,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         reference = self._fitted_rows()
         new = align_columns(self._read(X, reset=False), reference)
         result = self._run(new, self._fitted_arguments, may_refuse, reference)
-        if result.values is None:
-            warnings.warn(f"every value is NaN: {result.refusal}", stacklevel=3)
+        if refusal := self._refusal or result.refusal:
+            warnings.warn(f"every value is NaN: {refusal}", stacklevel=3)
             return np.full(len(new.values), np.nan)
-        return result.values
+        return np.asarray(result.values)
 
     def _run(
         self, rows: Matrix, arguments: dict[str, Any], may_refuse: bool, reference: Matrix | None = None
@@ -116,7 +116,6 @@ class Refusing(Estimator):
         for name in _ESTIMATES:
             self.__dict__.pop(name, None)
         result = self._fit(X, may_refuse=True)
-        self._refusal = result.refusal
         if result.refusal is None:
             self._adopt(result)
         else:
