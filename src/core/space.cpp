@@ -53,6 +53,12 @@ double wrapped(double value, double period) {
   return remainder == period / 2 ? -remainder : remainder;
 }
 
+/// The spread of values that fill a period of 1 evenly. That of the data would depend on where its seam lies.
+double spread_of_a_turn(Scaling scaling) {
+  if (scaling == Scaling::standard) return 1 / std::sqrt(12.0);
+  return scaling == Scaling::robust ? 0.5 : 1;
+}
+
 std::size_t condensed_index(std::size_t row, std::size_t later_row, std::size_t rows) {
   return row * (2 * rows - row - 1) / 2 + later_row - row - 1;
 }
@@ -79,15 +85,15 @@ Space::Space(const Points& points, Geometry geometry, ColumnScales scales, Execu
 
   const auto read_column = [this](std::size_t column, std::span<double> values) {
     kernels_->widen(points_.type(), this->points().row(0), column, columns_, rows_, values.data());
-    if (stored_period_.empty()) return;
-    for (double& value : values) value = wrapped(value, stored_period_[column]);
   };
   scales_ = scales.spread.empty()
                 ? fit_column_scales(geometry_.scaling, rows_, columns_, read_column, executor)
                 : std::move(scales);
   for (std::size_t column = 0; column < period_.size(); ++column) {
+    if (std::isinf(period_[column])) continue;
+    scales_.centre[column] = 0;
+    scales_.spread[column] = period_[column] * spread_of_a_turn(geometry_.scaling);
     period_[column] /= scales_.spread[column];
-    if (std::isfinite(period_[column])) scales_.centre[column] = 0;
   }
   if (geometry_.metric == Metric::cosine) validate_values(executor, first_row);
 }
