@@ -126,10 +126,6 @@ def test_units_do_not_matter(method, factor):
 def test_far_values_come_before_those_beside_copies(method, arguments):
     near = np.random.default_rng(0).uniform(0.5, 0.6, 30)
     values = np.concatenate([np.full(12, 0.5), near, [49.9, 50.0, 50.2]])[:, None]
-    if method == "idos":
-        # By its definition, three close values have a low LID unless the context is far larger than they.
-        assert np.isfinite(scores(values, method, **arguments)).all()
-        arguments = {**arguments, "lid_k": 30}
     found = scores(values, method, **arguments)
     assert np.isfinite(found).all()
     assert set(np.argsort(found)[-3:]) == {42, 43, 44}
