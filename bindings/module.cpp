@@ -1,4 +1,5 @@
 #include "convert.hpp"
+#include "core/memory.hpp"
 
 namespace dimscope::python {
 
@@ -16,10 +17,15 @@ void bind_training(nb::module_& module);
 namespace {
 
 void raise_input_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  const auto raise = [](const char* text) {
+    PyErr_SetString(nb::module_::import_("dimscope.errors").attr("InputError").ptr(), text);
+  };
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    PyErr_SetString(nb::module_::import_("dimscope.errors").attr("InputError").ptr(), error.what());
+    raise(error.what());
+  } catch (const std::bad_alloc&) {
+    raise("there is not enough memory for this job; use a smaller k, or set memory= to stream it");
   }
 }
 
@@ -31,6 +37,7 @@ NB_MODULE(_core, module) {
   using namespace dimscope::python;
   nb::register_exception_translator(raise_input_error);
   module.attr("__version__") = DIMSCOPE_VERSION;
+  module.def("available_memory", [] { return dimscope::memory_budget({}); });
   bind_graph(module);
   bind_kernel(module);
   bind_analysis(module);

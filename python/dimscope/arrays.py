@@ -13,9 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from dimscope import _core
 from dimscope.columns import (
     Array,
     Selection,
+    are_measurements,
     choose_coordinates,
     is_numeric,
     listing,
@@ -26,6 +28,7 @@ from dimscope.columns import (
 from dimscope.errors import InputError
 
 _STACKED_BYTES = 1 << 20
+_TOO_SMALL_TO_ASK = 64e6
 
 
 @dataclass(frozen=True)
@@ -121,13 +124,12 @@ def storage_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def require_memory(shape: Sequence[int], dtype: np.dtype[Any], what: str) -> None:
-    """Refuse an array that is larger than the machine's memory, before anything tries to fill it."""
+    """Refuse an array that is larger than the available memory, before anything tries to fill it."""
     needed = dtype.itemsize * np.prod(shape, dtype=float)
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if needed > memory:
+    if needed > _TOO_SMALL_TO_ASK and needed > (memory := _core.available_memory()):
         raise InputError(
             f"{what} is {' x '.join(f'{n:,}' for n in shape)} and needs {needed / 1e9:,.1f} GB, "
-            f"but this machine has {memory / 1e9:,.1f} GB"
+            f"but {memory / 1e9:,.1f} GB of memory is available"
         )
 
 
@@ -226,14 +228,15 @@ def typed_column(name: str, values: Array, names: Sequence[str]) -> Array:
         return _vectors(name, values)
     if named_like_id(name) or named_like_label(name, names):
         return values
-    sample = [_number(value) for value in values[:: 1 + len(values) // 1000] if value not in (None, "")]
-    if 2 * sample.count(None) >= len(sample):
+    sample = [value for value in values[:: 1 + len(values) // 1000] if value not in (None, "")]
+    words = [str(value) for value in sample if _number(value) is None]
+    if 2 * len(words) >= len(sample) and not are_measurements(set(map(_number, sample)) - {None}, words):
         return values
     numbers = [np.nan if value is None else _number(value) for value in values]
     if None in numbers:
         row = numbers.index(None)
         raise InputError(
-            f"row {row}, column {name!r}: {values[row]!r} is not a number, unlike the rest of the column; "
+            f"row {row}, column {name!r}: {values[row]!r} is not a number, unlike other cells of the column; "
             "correct it, or drop the row or the column"
         )
     return np.array(numbers)
@@ -241,7 +244,7 @@ def typed_column(name: str, values: Array, names: Sequence[str]) -> Array:
 
 def _number(value: Any) -> float | None:
     try:
-        return float(value)
+        return None if isinstance(value, str) and "_" in value else float(value)  # Python reads 12_3 as 123.
     except (TypeError, ValueError):
         return None
 

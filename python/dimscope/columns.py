@@ -73,6 +73,12 @@ def is_numeric(values: Array) -> bool:
     return values.dtype.kind in "biuf"
 
 
+def are_measurements(numbers: Iterable[object], words: Iterable[object]) -> bool:
+    """Whether a column is numeric however many of its cells are words, because those are a few markers such
+    as "n.d." or "<0.01" beside numbers that vary."""
+    return len(set(numbers)) > 2 * max(1, len(set(words)))
+
+
 def _words(name: str) -> list[str]:
     """`customerID`, `Customer id` and `customer_id` all give customer, id."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())

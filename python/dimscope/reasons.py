@@ -24,7 +24,7 @@ class Neighbor(NamedTuple):
 class Column(NamedTuple):
     column: int
     name: str
-    """The column's name, or "column 3" if it has none."""
+    """The column's name, or "column 3" if it has none or only a number."""
     value: float
     typical: float
     """The median of the rows that this one is compared with. Both values are in the units of the input."""
@@ -97,11 +97,15 @@ def outlier_reasons(
             lid,
             copies,
             list(map(Neighbor._make, neighbors)),
-            [Column(at, names[at] if names else f"column {at}", *rest) for at, *rest in columns],
+            [Column(at, _spoken(names[at] if names else str(at)), *rest) for at, *rest in columns],
             in_group,
         )
         for row, lid, copies, neighbors, columns, in_group in found
     ]
+
+
+def _spoken(name: str) -> str:
+    return f"column {name}" if name.isdigit() else name
 
 
 def table_scaling(**options: Any) -> str:

@@ -2,8 +2,11 @@
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <future>
 #include <numbers>
+#include <thread>
 
 #include "core/memory.hpp"
 #include "core/random.hpp"
@@ -75,6 +78,17 @@ Eigenpairs iterate_subspace(const Matrix& matrix, std::size_t size, Executor& ex
   return pairs;
 }
 
+/// Eigen's solver cannot be stopped, and may take a minute. So a cancelled call leaves it to end by itself.
+Eigenpairs cancellable_eigenpairs(const Matrix& matrix, Executor& executor) {
+  constexpr std::size_t kQuickSide = 512;
+  if (matrix.rows() <= kQuickSide) return symmetric_eigenpairs(matrix);
+  std::packaged_task<Eigenpairs()> task([matrix] { return symmetric_eigenpairs(matrix); });
+  std::future<Eigenpairs> pairs = task.get_future();
+  std::thread(std::move(task)).detach();
+  while (pairs.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) executor.checkpoint();
+  return pairs.get();
+}
+
 /// For a positive semi-definite matrix. A few leading pairs of a large one cost far less than all.
 Eigenpairs leading_eigenpairs(const Matrix& matrix, std::size_t most, double least_ratio,
                               Executor& executor) {
@@ -83,7 +97,7 @@ Eigenpairs leading_eigenpairs(const Matrix& matrix, std::size_t most, double lea
     keep_leading(pairs, most, least_ratio);
     if (2 * pairs.values.size() <= size) return pairs;
   }
-  Eigenpairs pairs = symmetric_eigenpairs(matrix);
+  Eigenpairs pairs = cancellable_eigenpairs(matrix, executor);
   keep_leading(pairs, most, least_ratio);
   return pairs;
 }

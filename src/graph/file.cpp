@@ -160,6 +160,16 @@ bool is_well_formed(const NeighborTable& table) {
   return true;
 }
 
+/// Whether each point stands for its own row, and for as many rows as it claims.
+bool counts_its_rows(const Distinct& distinct) {
+  std::vector<Id> copies(distinct.size());
+  for (const Id point : distinct.point) ++copies[point];
+  for (std::size_t point = 0; point < distinct.size(); ++point) {
+    if (static_cast<std::size_t>(distinct.point[distinct.row[point]]) != point) return false;
+  }
+  return copies == distinct.copies;
+}
+
 /// A checksum catches accidents; this keeps any file at all from causing a read out of bounds.
 bool is_well_formed(const GraphData& graph) {
   const auto metric = static_cast<unsigned>(graph.geometry.metric);
@@ -176,8 +186,8 @@ bool is_well_formed(const GraphData& graph) {
          distinct.priority.size() == distinct.size() && distinct.copies.size() == distinct.size() &&
          graph.patched.size() == graph.patches.size && graph.columns <= kMaxColumns &&
          std::isfinite(graph.magnitude) && all_below(graph.listed.ids, rows) &&
-         all_below(distinct.row, rows) && all_below(distinct.copies, rows + 1) &&
-         all_below(distinct.point, distinct.size()) && all_below(graph.patches.ids, distinct.size()) &&
+         all_below(distinct.row, rows) && all_below(distinct.point, distinct.size()) &&
+         counts_its_rows(distinct) && all_below(graph.patches.ids, distinct.size()) &&
          all_below(graph.patched, distinct.size()) && std::ranges::is_sorted(graph.patched) &&
          std::ranges::is_sorted(distinct.priority) &&
          (graph.patched.empty() ||

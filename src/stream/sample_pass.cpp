@@ -92,7 +92,8 @@ void SamplePass::merge(std::string_view state) {
   const std::vector<std::byte> values = reader.array<std::byte>();
   for (const Seen& seen : others) {
     const bool is_kept = is_within_share(seen.priority, kept_share_);
-    ByteReader::require(!is_kept || seen.offset + setting_.row_bytes() <= values.size());
+    ByteReader::require(!is_kept ||
+                        (seen.offset < values.size() && setting_.row_bytes() <= values.size() - seen.offset));
     note(seen.priority, seen.row, is_kept ? &values[seen.offset] : nullptr);
   }
 }

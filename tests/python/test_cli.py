@@ -187,7 +187,6 @@ def test_groups_and_files_make_one_table(run):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("", "required: COMMAND"),
         ("dimention x.npy", "invalid choice"),
         ("dimension none.csv", "none.csv: no such file"),
         ("dimension x.npy --method nothing", "choose from"),

@@ -11,6 +11,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from dimscope import InputError, __version__
@@ -43,6 +44,9 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # The shell closed it.
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -91,6 +95,9 @@ def _run(words: list[str]) -> None:
         parser = _parser("dimscope", summary, _EXAMPLES)
         parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of the above")
         parser.add_argument("--version", action="version", version=f"dimscope {__version__}")
+        if not words:
+            parser.print_help()
+            return
         parser.parse_args(words[:1])
     command = importlib.import_module(f"dimscope.cli.{words[0]}")
     description, heading, examples = (command.__doc__ or "").partition("examples:")

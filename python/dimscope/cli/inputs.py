@@ -38,7 +38,7 @@ def add_analysis_options(parser: argparse.ArgumentParser, task: str, without: It
     """Everything that a call of `task` on a file takes, but the common options named in `without`."""
     add_method_options(parser, task)
     add_file_options(parser)
-    add_common_options(parser, without)
+    add_common_options(parser, without, task)
     add_stream_options(parser)
 
 

@@ -3,9 +3,11 @@
 import argparse
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from dimscope import table_scaling
 from dimscope.registry import Parameter, common_options, methods
 
 PREFIX = "library:"
@@ -53,7 +55,8 @@ def add_parameters(group: Any, by_owner: Mapping[str, Iterable[Parameter]]) -> N
             owners.setdefault(parameter.name, {})[owner] = parameter
     for declared in owners.values():
         first = next(iter(declared.values()))
-        text = described(first) if len(set(declared.values())) == 1 else first.help
+        usual = Counter(parameter.help for parameter in declared.values()).most_common(1)[0][0]
+        text = described(first) if len(set(declared.values())) == 1 else usual
         add_parameter(
             group, first, text if len(declared) == len(by_owner) else f"{text} [{', '.join(declared)}]"
         )
@@ -68,15 +71,19 @@ def described(parameter: Parameter) -> str:
         facts.append(f"at least {shown(parameter.minimum)}")
     if parameter.choices:
         facts.append(("one of " if parameter.type == "choice" else "or ") + ", ".join(parameter.choices))
-    opening = f"{parameter.help[:-1]}; " if parameter.help.endswith(")") else f"{parameter.help} ("
+    ends_in_default = re.search(r"\(default[^()]*\)$", parameter.help) and parameter.default is None
+    opening = f"{parameter.help[:-1]}; " if ends_in_default else f"{parameter.help} ("
     return f"{opening}{'; '.join(facts)})" if facts else parameter.help
 
 
-def add_common_options(parser: argparse.ArgumentParser, without: Iterable[str] = ()) -> None:
+def add_common_options(parser: argparse.ArgumentParser, without: Iterable[str] = (), task: str = "") -> None:
     """The options that every call takes: metric, period, threads and so on."""
     group = parser.add_argument_group("distances and resources")
     for option in common_options():
-        if option.name not in without:
+        if (task, option.name) == ("outliers", "scaling"):
+            default = f"default {table_scaling()} for a table and none for an array"
+            add_parameter(group, option, f"{option.help} ({default}; one of {', '.join(option.choices)})")
+        elif option.name not in without:
             add_parameter(group, option)
 
 

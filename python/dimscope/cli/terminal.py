@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -17,7 +17,8 @@ _SILENT_SECONDS = 0.5
 
 
 def warn(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    with suppress(OSError):  # A log that is full or closed must not cost the result.
+        print(printable(message), file=sys.stderr)
 
 
 def print_notes(notes: Iterable[str]) -> None:

@@ -31,6 +31,8 @@ def npy_header(stream: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype[
     npy = np.lib.format
     read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
     shape, _, dtype = read_header(stream)
+    if dtype.itemsize == 0 or not all(0 <= length < 2**53 for length in shape):
+        raise InputError(f"it is damaged: its header claims shape {shape} and type {dtype}")
     claimed, present = math.prod(shape) * dtype.itemsize, size - stream.tell()
     if claimed > present and not dtype.hasobject:
         raise InputError(

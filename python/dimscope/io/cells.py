@@ -80,7 +80,7 @@ class NumberFormat:
     def parse_all(self, cells: Sequence[Cell]) -> Array:
         if self.decimal == ".":
             try:
-                if "_" not in "".join(map(str, cells[:100])):  # Python would read the code 12_3 as 123.
+                if "_" not in "".join(map(str, cells)):  # Python would read the code 12_3 as 123.
                     return np.array(cells, np.float64)
             except ValueError:
                 pass

@@ -80,7 +80,10 @@ def read_safetensors(source: Source, options: ReadOptions) -> Matrix:
         shapes = {name: tuple(file.get_slice(name).get_shape()) for name in file.keys()}  # noqa: SIM118
 
         def load(name: str) -> Any:
-            if file.get_slice(name).get_dtype() != "BF16":
+            kind = file.get_slice(name).get_dtype()
+            if kind.startswith(("F4", "F6", "F8")):
+                raise InputError(f"array {name!r} is of type {kind}; save it with 16 or more bits a value")
+            if kind != "BF16":
                 return file.get_tensor(name)
             # NumPy has no bfloat16, which is the upper half of a float32.
             raw = dict(safetensors.deserialize(source.path.read_bytes()))[name]["data"]

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from dimscope.arrays import Matrix, assemble
-from dimscope.columns import Array, choose_coordinates, is_numeric, is_whole, listing
+from dimscope.columns import Array, are_measurements, choose_coordinates, is_numeric, is_whole, listing
 from dimscope.errors import InputError
 from dimscope.io.cells import Cell, NumberFormat, as_text, is_blank, is_missing, is_number, survey
 from dimscope.io.layout import Layout, Row, find_layout, has_content, is_comment
@@ -53,8 +53,9 @@ def revised_formats(parsed: Parsed, layout: Layout, options: ReadOptions) -> dic
     for name, values in parsed.columns.items():
         if name not in formats and not options.selection.rules_out(name) and name not in layout.codes:
             present = values[values != ""]
-            found = survey(present[:: 1 + len(present) // HEAD_ROWS].tolist())
-            if found.numeric:
+            sample = present[:: 1 + len(present) // HEAD_ROWS].tolist()
+            found, numbers = survey(sample), set(filter(is_number, set(sample)))
+            if found.numeric or are_measurements(numbers, set(sample) - numbers):
                 formats[name] = NumberFormat(layout.decimal, found.unit)
     if formats == layout.formats:
         # Ids and labels reach the output as they were written, whatever a number would make of them.

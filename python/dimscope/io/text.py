@@ -21,6 +21,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from dimscope import _core
 from dimscope.arrays import Matrix
 from dimscope.errors import InputError
 from dimscope.io.cells import as_text, is_number
@@ -29,13 +30,16 @@ from dimscope.io.rows import HEAD_ROWS, Parsed, is_summary, read_rows, revised_f
 from dimscope.io.source import STANDARD_INPUT, ReadOptions, Source
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_DOS_END_OF_FILE = b"\x1a"
 _SPACES = " "
 # A comma also marks decimals and a space also parts words, so the other separators are tried first.
 _SEPARATORS = ["\t", ";", "|", ",", _SPACES]
-_SPACED_FIELD = re.compile(r'"([^"]*)"|([^ \t\r\n]+)')
+_SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"|([^ \t\r\n]+)')
 _ONE_WORD = re.compile(r"[^\W\d][^,;|\t]*")
 _DECIMAL_COMMA = re.compile(r"(-?\d+(,\d+)?)?\s*")
 _LARGE_FILE_BYTES = 1 << 21
+_PIECE_BYTES = 1 << 18
+_MEMORY_PER_BYTE = 4  # The line reader holds the bytes, their text and the numbers.
 _SNIFFED_LINES = 200
 _MOST_DUCKDB_COLUMNS = 1000  # Beyond this, DuckDB is the slower reader.
 
@@ -50,14 +54,32 @@ def read_text(source: Source, options: ReadOptions) -> Matrix:
     ):
         return matrix
 
-    with _open(path) as stream:
-        content = _as_utf8(stream.read())
+    content = _as_utf8(_whole(path)).removesuffix(_DOS_END_OF_FILE)
 
     def lines() -> IO[str]:
         return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
 
     separator = _find_separator(list(islice(lines(), HEAD_ROWS)))
     return read_rows(lambda: _split(lines(), separator), options)
+
+
+def _pieces(path: Path) -> Iterator[bytes]:
+    with _open(path) as stream:
+        while piece := stream.read(_PIECE_BYTES):
+            yield piece
+
+
+def _whole(path: Path) -> bytes:
+    """The size of a pipe or of a compressed file shows only as it is read."""
+    most, content = _core.available_memory() / _MEMORY_PER_BYTE, io.BytesIO()
+    for piece in _pieces(path):
+        content.write(piece)
+        if content.tell() > most:
+            raise InputError(
+                f"it holds over {most / 1e9:,.1f} GB of text, which is too much for the available memory; "
+                "split it into a folder of smaller files, or save it as Parquet or NPY"
+            )
+    return content.getvalue()
 
 
 def _as_utf8(content: bytes) -> bytes:
@@ -74,7 +96,7 @@ def _as_utf8(content: bytes) -> bytes:
 
 def _open(path: Path) -> IO[bytes]:
     if str(path) == STANDARD_INPUT:
-        return io.BytesIO(sys.stdin.buffer.read())
+        return sys.stdin.buffer
     openers: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
@@ -91,7 +113,13 @@ def _open(path: Path) -> IO[bytes]:
 def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
     if separator == _SPACES:
         for number, text in enumerate(lines, 1):
-            yield number, [a or b for a, b in _SPACED_FIELD.findall(text)] if '"' in text else text.split()
+            if '"' in text:
+                yield (
+                    number,
+                    [quoted.replace('""', '"') or bare for quoted, bare in _SPACED_FIELD.findall(text)],
+                )
+            else:
+                yield number, text.split()
         return
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = 1
@@ -138,6 +166,13 @@ def _find_separator(lines: list[str]) -> str:
     return max(regularity, key=merit, default="\t")
 
 
+def _has_other_underscores(path: Path, texts: Iterable[Iterable[str]]) -> bool:
+    count = sum(piece.count(b"_") for piece in _pieces(path) if b"_" in piece)
+    for cells in texts:
+        count -= count and "".join(cells).count("_")
+    return count > 0
+
+
 def _read_clean(path: Path, options: ReadOptions) -> Matrix | None:
     """The file as DuckDB reads it, or None if it needs the line-by-line reader."""
     try:
@@ -176,6 +211,9 @@ def _read_clean(path: Path, options: ReadOptions) -> Matrix | None:
     if len(fetched["c0"]) == 0:  # Mixed line ends can make it skip everything.
         return None
     parsed = Parsed(dict(zip(layout.names, map(np.asarray, fetched.values()), strict=True)))
+    texts = [values for name, values in parsed.columns.items() if name not in layout.formats]
+    if _has_other_underscores(path, [lines[: layout.first_line - 1], *texts]):
+        return None  # DuckDB reads the code 12_3 as 123.
     first = dict(zip(layout.names, dict(head)[layout.first_line], strict=False))
     for name, values in parsed.columns.items():
         if name in layout.formats:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +35,9 @@ def write_rows(path: PathLike, columns: Mapping[str, Array], *, array: Array | N
     with atomic_output(path) as temporary:
         if extension == ".npy":
             with temporary.open("wb") as stream:
-                np.save(stream, [*columns.values()][-1] if array is None else array, allow_pickle=False)
+                # Given the file itself, NumPy writes in one call, which hides Ctrl-C and why it failed.
+                pieces: Any = SimpleNamespace(write=stream.write)
+                np.save(pieces, [*columns.values()][-1] if array is None else array, allow_pickle=False)
         elif extension == ".parquet":
             _write_parquet(temporary, columns)
         else:
@@ -95,4 +99,4 @@ def _write_parquet(path: Path, columns: Mapping[str, Array]) -> None:
                 f"COPY (SELECT {fields} FROM result) TO {text_literal(str(path))} ({settings})"
             )
     except duckdb.IOException as error:
-        raise OSError(str(error).rpartition(": ")[2]) from error
+        raise OSError(str(error).rpartition(": ")[2].partition('"')[0]) from error

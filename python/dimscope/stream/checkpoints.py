@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
+import operator
 import os
 import re
 import shutil
@@ -58,7 +59,7 @@ class Checkpoints:
         self._has_resumed = False
         _remove_abandoned(work)
 
-    def restore(self, current: Any) -> list[Span]:
+    def restore(self, current: Any, rows: int) -> list[Span]:
         """Begins a pass: merges what was saved of it, and returns the rows that this covers."""
         if self._stamp is None:
             return []
@@ -66,13 +67,17 @@ class Checkpoints:
         try:
             with zipfile.ZipFile(self._file) as archive:
                 done, state = json.loads(archive.read("pass.json"))["done"], archive.read("state")
+            spans = [(operator.index(first), operator.index(last)) for first, last in done]
         except Exception:  # Absent or damaged in whatever way, the pass is simply run again.
+            return []
+        edges = [0, *(edge for span in spans for edge in span), rows]
+        if edges != sorted(edges):
             return []
         current.merge(state)
         if not self._has_resumed:
             log.warning("resuming an interrupted run from %s", self._folder)
         self._has_resumed = True
-        return [(first, last) for first, last in done]
+        return spans
 
     def offer(self, current: Any, done: list[Span], *, is_finished: bool) -> None:
         """Saves the pass if that is worth its cost."""

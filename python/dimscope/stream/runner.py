@@ -42,7 +42,7 @@ class Runner(ExitStack):
 
     def run(self, current: Any, stage: str, index: int, count: int) -> None:
         rows = self._dataset.rows
-        done = self._checkpoints.restore(current)
+        done = self._checkpoints.restore(current, rows)
         finished = sum(last - first for first, last in done)
 
         def report(more_rows: float) -> None:

@@ -1,0 +1,276 @@
+"""Feeds damaged files to dimscope's own parsers. Each must give a result or a considered InputError.
+
+    python tools/fuzz.py --seconds 600
+    python tools/fuzz.py text --first 1234 --cases 1 --folder case     # one finding again, and its file
+
+A case depends only on its target and its number. After a crash, the folder's `case` file names it.
+"""
+
+import argparse
+import faulthandler
+import itertools
+import json
+import logging
+import random
+import signal
+import struct
+import sys
+import tempfile
+import time
+import warnings
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+import dimscope as ds
+from dimscope.io import read, text
+from dimscope.stream import checkpoints
+
+POINTS = np.random.default_rng(0).normal(size=(600, 3)).astype(np.float32)
+LONGEST_CASE_SECONDS = 5
+TOKENS = [
+    *",;|\t \n\r\"'#@.-+()%$_e0\0\x0c\x1c\x85\xa0\u2028\ufeff−²٣",
+    *(
+        "",
+        "\r\n",
+        "\n\n",
+        '""',
+        "nan",
+        "inf",
+        "1e999",
+        "1e-999",
+        "0x1F",
+        "1_0",
+        "1d5",
+        "true",
+        "NULL",
+        "Total",
+    ),
+    *("#!", "# ", "#N/A", "id", " kg", "9" * 400, "1," * 40, "1 " * 40),
+]
+NUMBER_STYLES: list[Callable[[float], str]] = [
+    repr,
+    "{:.2f}".format,
+    "{:.0f}".format,
+    "{:12.3e}".format,
+    '"{:,.2f}"'.format,
+    "{:.1f} kg".format,
+    lambda value: f"{value:.2f}".replace(".", ","),
+]
+EDGES = [0, 1, 2, 3, 255, 599, 600, 2**31 - 1, 2**31, 2**32 - 1, 2**40, 2**61, 2**63, 2**64 - 8, 2**64 - 1]
+ODD_DOUBLES = [struct.pack("<d", value) for value in (np.nan, np.inf, -1, 5e-324, 1e308)]
+
+
+def damaged(content: bytes, rng: random.Random, *, resize: bool = True) -> bytes:
+    """With a few bits or aligned words changed, most often near the start, and perhaps another length."""
+    changed = bytearray(content)
+    for _ in range(rng.randint(1, 3) if content else 0):
+        at = rng.randrange(min(len(content), rng.choice([16, 128, len(content)])))
+        size = rng.choice([4, 8])
+        word = rng.choice([rng.choice(EDGES).to_bytes(8, "little")[:size]] * 3 + [rng.choice(ODD_DOUBLES)])
+        if rng.random() < 0.4:
+            changed[at] ^= 1 << rng.randrange(8)
+        else:
+            changed[at - at % len(word) : at - at % len(word) + len(word)] = word
+    length = rng.randrange(2 * len(content) + 1) if resize and rng.random() < 0.2 else len(content)
+    return bytes((changed * 2)[:length])
+
+
+def table_or_refusal(path: Path, **options: Any) -> Any:
+    """`read` turns any exception into an InputError; one that no check raised is a finding."""
+    try:
+        return read(path, **options)
+    except ds.InputError as error:
+        if type(error.__cause__).__module__ == "builtins" and type(error.__cause__) is not ValueError:
+            raise error.__cause__ from None  # type: ignore[misc]
+        if path.suffix == ".csv" and not isinstance(error.__cause__, ds.InputError):
+            raise AssertionError(str(error)) from error
+        return None
+
+
+def fuzz_text(rng: random.Random, folder: Path) -> None:
+    """Where DuckDB accepts a file, it must also agree with the line reader."""
+    style, width = rng.choice(NUMBER_STYLES), rng.randint(1, 4)
+    leads = rng.choice([[], ["{}"], ["item {}"], ["{:03}", '"a, {}"']])
+    rows = [
+        [lead.format(at) for lead in leads] + [style(rng.gauss(0, 900)) for _ in range(width)]
+        for at in range(rng.choice([1, 3, 12, 35]))
+    ]
+    header = ["id", "name"][: len(leads)] + rng.choice([list("abcd"), list("0123")])[:width]
+    rows = rng.choice([[], [["Title"], []], [["# note"]]]) + [header] * rng.randint(0, 1) + rows
+    separator = rng.choice([",", ",", ";", "\t", "|", " ", ", "])
+    letters = list(rng.choice(["\n", "\r\n"]).join(map(separator.join, [*rows, []])))
+    for _ in range(rng.choice([1, 1, 2, 6])):
+        at = rng.randrange(len(letters) + 1)
+        letters[at : at + rng.choice([0, 1, 1, 5])] = [rng.choice(TOKENS)]
+    content = "".join(letters).encode(rng.choice(["utf-8"] * 8 + ["utf-16", "cp1252"]), "replace")
+    (path := folder / "case.csv").write_bytes(damaged(content, rng) if rng.random() < 0.05 else content)
+    options = rng.choice([{}] * 4 + [{"skip_bad_rows": True}, {"header": True}, {"header": False}])
+    slow = table_or_refusal(path, **options)
+    assert slow is None or np.isfinite(slow.values).all(), "a value is not finite"
+    if rng.random() < 0.3:
+        with patch.object(text, "_LARGE_FILE_BYTES", 0):
+            fast = table_or_refusal(path, **options)
+        assert (slow is None) == (fast is None), "only one of the two readers accepts it"
+        assert slow is None or np.array_equal(slow.values, fast.values), "the two readers differ"
+
+
+def fuzz_headers(rng: random.Random, folder: Path) -> None:
+    path = folder / f"case.{rng.choice(['fvecs', 'ivecs', 'bvecs', 'npy', 'safetensors'])}"
+    values = POINTS[:8].tobytes()
+    shape = [rng.choice([size, size, -1, *rng.sample(EDGES, 2)]) for size in (8, 3, 1)][: rng.randint(0, 3)]
+    if path.suffix == ".npy":
+        kind = rng.choice(["<f4", ">f4", "|u1", "<U1", "|V0", "|O", [("a", "<f4"), ("b", "<f4", (2,))]])
+        header = repr({"descr": kind, "fortran_order": rng.random() < 0.5, "shape": tuple(shape)}).encode()
+        content = b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + values
+    elif path.suffix == ".safetensors":
+        kind, size = rng.choice([("F32", 4), ("BF16", 2), ("U8", 1), ("BOOL", 1), ("F8_E4M3", 1)])
+        tensor = {"dtype": kind, "shape": rng.choice([shape, [8, 3]]), "data_offsets": [0, 24 * size]}
+        header = json.dumps({"X": tensor}).encode()
+        content = struct.pack("<Q", len(header)) + header + values[: 24 * size]
+    else:
+        content = (struct.pack("<i", 12 if path.suffix == ".bvecs" else 3) + values[:12]) * 8
+    path.write_bytes(damaged(content, rng) if rng.random() < 0.6 else content)
+    table_or_refusal(path)
+
+
+# The graph file's fields: a size in bytes, or minus the size of an element of a length-prefixed array.
+GRAPH_FIELDS = [16, 8, 4, 4, 8, -8, *[8, 8, -4, -8] * 2, -4, -1, -8, -4, -4, -4, 8, 8, 8, 8]
+
+
+def mixed(bits: Any) -> Any:
+    bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> 31)
+
+
+def signed(fields: list[bytes]) -> bytes:
+    """A graph file with the right checksum, so that the checks behind it are reached."""
+    checksum = np.zeros(1, np.uint64)
+    for field in fields:
+        words = np.frombuffer(field + bytes(-len(field) % 8), np.uint64)
+        checksum = mixed(checksum + mixed(words + mixed(np.arange(1, 8 * len(words), 8, np.uint64))).sum())
+    return b"".join(fields) + checksum.tobytes()
+
+
+@cache
+def graph_fields(folder: Path, kind: int) -> tuple[Any, list[bytes]]:
+    points = [POINTS[:60], POINTS[np.arange(80) % 60], POINTS[:80].round()][kind]
+    ds.neighbors(points, 22).save(path := folder / "case.graph")
+    rest, fields = path.read_bytes(), []
+    for size in GRAPH_FIELDS:
+        for length in [size] if size > 0 else [8, -size * int.from_bytes(rest[:8], "little")]:
+            fields.append(rest[:length])
+            rest = rest[length:]
+    assert signed(fields) == path.read_bytes(), "GRAPH_FIELDS does not describe the format"
+    return points, fields
+
+
+def fuzz_graph(rng: random.Random, folder: Path) -> None:
+    points, fields = graph_fields(folder, rng.randrange(3))
+    chosen = rng.sample(range(len(fields)), rng.randint(1, 2))
+    content = signed([damaged(f, rng, resize=False) if at in chosen else f for at, f in enumerate(fields)])
+    (path := folder / "case.graph").write_bytes(damaged(content, rng) if rng.random() < 0.1 else content)
+    with suppress(ds.InputError):
+        graph, call = ds.load_graph(path), rng.choice([ds.dimension, ds.local_dimension, ds.outliers])
+        data, beside = rng.choice([(graph, {}), (points, {"graph": graph})])
+        call(data, "all", threads=1, **beside)
+
+
+def streamed(folder: Path, progress: Any = None) -> Any:
+    options = {"n_queries": 40, "memory": "40kB", "work_dir": folder / "work", "threads": 1}
+    return ds.dimension(folder / "points.npy", "twonn", progress=progress, **options)
+
+
+@cache
+def saved_passes(folder: Path) -> dict[Path, dict[str, bytes]]:
+    def stop_half_way(stage: str, done: float) -> None:
+        if stage == "searching neighbours" and done > 0.5:
+            raise TimeoutError
+
+    np.save(folder / "points.npy", POINTS)
+    with patch.multiple(checkpoints, SAVE_AFTER_SECONDS=0, WORK_PER_SAVE=0), suppress(TimeoutError):
+        streamed(folder, stop_half_way)
+    saved = {}
+    for path in sorted(folder.glob("work/*/*.zip"), key=lambda path: path.stat().st_size):
+        with zipfile.ZipFile(path) as archive:
+            saved[path] = {name: archive.read(name) for name in archive.namelist()}
+    assert saved, "the interrupted run left no checkpoint"
+    return saved
+
+
+def fuzz_checkpoints(rng: random.Random, folder: Path) -> None:
+    """Damage inside an intact archive, and to the archive itself."""
+    chosen = rng.choice(list(saved_passes(folder)))
+    for path, members in saved_passes(folder).items():
+        spans = [[rng.choice([-1, 0.5, None, *EDGES]) for _ in range(rng.choice([2, 2, 2, 1]))]]
+        change = rng.choice(
+            [{"state": damaged(members["state"], rng)}] * 3
+            + [{"pass.json": json.dumps({"done": rng.choice([spans, spans * 2, None])}).encode()}, {}]
+        )
+        path.parent.mkdir(exist_ok=True)
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, content in (members | change if path == chosen else members).items():
+                archive.writestr(name, content)
+        if path == chosen and not change:
+            path.write_bytes(damaged(path.read_bytes(), rng))
+    with suppress(ds.InputError):
+        streamed(folder)
+
+
+TARGETS = {"text": fuzz_text, "headers": fuzz_headers, "graph": fuzz_graph, "checkpoints": fuzz_checkpoints}
+
+
+def run_case(target: str, number: int, folder: Path) -> None:
+    (folder / "case").write_text(f"{target} {number}\n")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", RuntimeWarning)
+        TARGETS[target](random.Random(number), folder)
+
+
+def too_slow(*_: object) -> None:
+    raise KeyboardInterrupt(f"it takes over {LONGEST_CASE_SECONDS} s")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("targets", nargs="*", default=list(TARGETS), help=", ".join(TARGETS))
+    parser.add_argument("--seconds", type=float, default=60, help="processor time, shared by the targets")
+    parser.add_argument("--first", type=int, default=0, help="the number of the first case")
+    parser.add_argument("--cases", type=int, help="the most cases for each target")
+    parser.add_argument("--folder", type=Path, help="where the files go (default: a new temporary folder)")
+    arguments = parser.parse_args()
+    folder = arguments.folder or Path(tempfile.mkdtemp(prefix="dimscope-fuzz-"))
+    folder.mkdir(exist_ok=True)
+    print(f"working in {folder}", flush=True)
+    faulthandler.enable()
+    logging.disable()
+    signal.signal(signal.SIGPROF, too_slow)
+    findings = 0
+    for target in arguments.targets:
+        end, cases = time.process_time() + arguments.seconds / len(arguments.targets), 0
+        for number in itertools.islice(itertools.count(arguments.first), arguments.cases):
+            signal.setitimer(signal.ITIMER_PROF, LONGEST_CASE_SECONDS)
+            try:
+                run_case(target, number, folder)
+            except BaseException as error:
+                if isinstance(error, KeyboardInterrupt) and not error.args:
+                    raise
+                findings += 1
+                print(f"{target} {number}: {error!r:.200}", flush=True)
+            cases += 1
+            if time.process_time() > end:
+                break
+        print(f"{target}: {cases:,} cases", flush=True)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return min(findings, 1)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
