@@ -15,11 +15,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-# These would hold the peers' BLAS to an older CPU, and are read when it loads.
-for variable in [name for name in os.environ if name.startswith("OPENBLAS_")]:
-    del os.environ[variable]
+from peers import import_faiss
 
-import faiss
+# isort: split
 import numpy as np
 from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
@@ -29,6 +27,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import dimscope as ds
 
+faiss = import_faiss()
 THREADS = len(os.sched_getaffinity(0))
 Searcher = Callable[[np.ndarray], object]
 Peer = Callable[[np.ndarray, int], Searcher]

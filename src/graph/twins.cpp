@@ -11,20 +11,27 @@ namespace {
 
 constexpr std::size_t kProbes = 512;
 
+double hill_estimate(std::span<const Neighbor> neighbors) {
+  double log_ratios = 0;
+  for (const Neighbor& other : neighbors) log_ratios += std::log(neighbors.back().distance / other.distance);
+  return static_cast<double>(neighbors.size() - 1) / log_ratios;
+}
+
 }  // namespace
 
 std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, double points) {
   constexpr double kSmallestGap = 1e3;
+  constexpr std::size_t kNear = 16;
   constexpr double kFalseMerges = 1e-3;
   std::size_t twins = 0;
   for (std::size_t i = 1; i + 1 < neighbors.size() && neighbors[i - 1].distance <= round_off; ++i) {
     const double gap = neighbors[i].distance / neighbors[i - 1].distance;
     if (gap < kSmallestGap) continue;
-    // In dimension d, a gap arises by chance with probability gap^-d. Hill's estimate gives d.
-    double log_ratios = 0;
-    for (const Neighbor& other : neighbors.subspan(i))
-      log_ratios += std::log(neighbors.back().distance / other.distance);
-    const double dimension = static_cast<double>(neighbors.size() - i - 1) / log_ratios;
+    // In dimension d, a gap arises by chance with probability gap^-d. A curve that passes near itself looks
+    // like a surface from further away, so the lower of a near and a far estimate stands for d.
+    const auto beyond = neighbors.subspan(i);
+    const double dimension =
+        std::min(hill_estimate(beyond), hill_estimate(beyond.first(std::min(kNear, beyond.size()))));
     if (points * std::pow(gap, -std::max(dimension, 1.0)) < kFalseMerges) twins = i;
   }
   return twins;
