@@ -6,12 +6,15 @@ Faiss searches the first N rows against all rows, and its time is scaled up to a
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from peers import import_faiss
+
+from dimscope.io import read
 
 
 def main() -> None:
@@ -19,19 +22,7 @@ def main() -> None:
     parser.add_argument("file")
     parser.add_argument("--queries", metavar="N", type=int, default=8192)
     arguments = parser.parse_args()
-    # These would hold the peer's BLAS to an older CPU, and are read when it loads.
-    for variable in [name for name in os.environ if name.startswith("OPENBLAS_")]:
-        del os.environ[variable]
-    from threadpoolctl import threadpool_info
-
-    from dimscope.io import read
-
-    # Faiss's older OpenBLAS takes a CPU that it does not know for a very old one. NumPy's knows better.
-    for library in threadpool_info():
-        if library["internal_api"] == "openblas":
-            os.environ["OPENBLAS_CORETYPE"] = library["architecture"]
-    import faiss
-
+    faiss = import_faiss()
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder) / "report.html"
         start = time.perf_counter()

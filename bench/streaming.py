@@ -9,9 +9,6 @@ FOLDER gets 512 MB of shards per million rows, unless it has them. The parts, by
     faiss    Faiss's flat index on one shard, with as many queries and neighbours
     workers  one and two Dask workers of one thread, on half of the rows
     rows     outlier scores of 200,000 rows, block against block and in memory
-
-The OpenBLAS in Faiss's wheel may not know a new CPU. Try OPENBLAS_CORETYPE=SkylakeX or Haswell, and take the
-fastest.
 """
 
 import argparse
@@ -22,6 +19,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from peers import import_faiss
+
+# isort: split
 import numpy as np
 
 import dimscope as ds
@@ -91,7 +91,7 @@ def memory(shards: list[Path]) -> None:
 
 def faiss(shards: list[Path]) -> None:
     """A flat index costs the same for any queries and in every shard, so it gets only the first."""
-    import faiss
+    faiss = import_faiss()
 
     points = np.load(shards[0])
     start = time.perf_counter()
