@@ -14,8 +14,9 @@ namespace dimscope {
 /// Cosine is the chord between unit vectors, sqrt(2 - 2 cos). Hamming counts the columns that differ.
 enum class Metric { euclidean, cosine, manhattan, chebyshev, hamming, precomputed };
 
-/// Divides each column by its range, standard deviation or interquartile range.
-enum class Scaling { none, minmax, standard, robust };
+/// Divides each column by its range, standard deviation or interquartile range. The trimmed range leaves out
+/// gross values, such as -9999 for "unknown".
+enum class Scaling { none, minmax, standard, robust, trimmed_minmax };
 
 /// How the distance between two rows is measured.
 struct Geometry {

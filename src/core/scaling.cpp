@@ -1,6 +1,8 @@
 #include "core/scaling.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 
 #include "core/moments.hpp"
 #include "core/statistics.hpp"
@@ -14,10 +16,46 @@ Scale standard_scale(const std::vector<double>& values, double low, double range
   return moments.scale(values.size(), low, range);
 }
 
+/// The first few distinct values in the order `before`.
+template <class Before>
+std::vector<double> first_values(const std::vector<double>& values, Before before) {
+  constexpr std::size_t kCount = 16;
+  std::vector<double> first;
+  for (const double value : values) {
+    if (first.size() == kCount && !before(value, first.back())) continue;
+    const auto place = std::ranges::lower_bound(first, value, before);
+    if (place == first.end() || *place != value) first.insert(place, value);
+    first.resize(std::min(first.size(), kCount));
+  }
+  return first;
+}
+
+/// The range grows from the inner half of the extreme values, until a wide gap stops it on either side.
+Scale trimmed_scale(const std::vector<double>& values) {
+  constexpr double kGrossGap = 30;
+  // Gross values must stay finite when they are scaled.
+  constexpr double kLeastShare = 1e-100;
+  const std::vector<double> highest = first_values(values, std::greater());
+  std::vector<double> ends;
+  std::ranges::set_union(first_values(values, std::less()), std::vector(highest.rbegin(), highest.rend()),
+                         std::back_inserter(ends));
+  for (std::size_t low = ends.size() / 4, high = ends.size() - 1 - low;;) {
+    const double range = ends[high] - ends[low];
+    if (low > 0 && ends[low] - ends[low - 1] <= kGrossGap * range) {
+      --low;
+    } else if (high + 1 < ends.size() && ends[high + 1] - ends[high] <= kGrossGap * range) {
+      ++high;
+    } else {
+      return {ends[low], std::max(range, kLeastShare * (ends.back() - ends.front()))};
+    }
+  }
+}
+
 Scale column_scale(Scaling scaling, const std::vector<double>& values) {
   const auto [low, high] = std::ranges::minmax(values);
   if (low == high) return {low, 1};
   if (scaling == Scaling::minmax) return {low, high - low};
+  if (scaling == Scaling::trimmed_minmax) return trimmed_scale(values);
   if (scaling == Scaling::standard) return standard_scale(values, low, high - low);
   const double middle_half = quantile(values, 0.75) - quantile(values, 0.25);
   // A mostly constant column has no interquartile range, and must not keep its units.

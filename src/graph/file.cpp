@@ -175,7 +175,7 @@ bool is_well_formed(const GraphData& graph) {
   const auto metric = static_cast<unsigned>(graph.geometry.metric);
   const auto scaling = static_cast<unsigned>(graph.geometry.scaling);
   if (metric > static_cast<unsigned>(Metric::precomputed) ||
-      scaling > static_cast<unsigned>(Scaling::robust) || !is_well_formed(graph.listed) ||
+      scaling > static_cast<unsigned>(Scaling::trimmed_minmax) || !is_well_formed(graph.listed) ||
       !is_well_formed(graph.patches) || graph.listed.ids.empty()) {
     return false;
   }

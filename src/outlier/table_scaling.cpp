@@ -7,7 +7,7 @@ Scaling table_scaling(const Geometry& geometry) {
   const bool compares_amounts = geometry.metric == Metric::euclidean ||
                                 geometry.metric == Metric::manhattan || geometry.metric == Metric::chebyshev;
   // One period for all columns makes them angles in one unit.
-  return compares_amounts && geometry.period.size() != 1 ? Scaling::minmax : Scaling::none;
+  return compares_amounts && geometry.period.size() != 1 ? Scaling::trimmed_minmax : Scaling::none;
 }
 
 }  // namespace dimscope

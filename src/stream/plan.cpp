@@ -39,8 +39,9 @@ Budget::Budget(const Shape& shape, const std::vector<Request>& requests, const O
   validate_requests(requests, options);
   const std::size_t points = std::min(shape.rows, options.max_points.value_or(shape.rows));
   const bool is_sampled = query_limit(points, options) < points;
-  gathers =
-      !is_sampled || has_new_points || options.max_points || options.geometry.scaling == Scaling::robust;
+  gathers = !is_sampled || has_new_points || options.max_points ||
+            options.geometry.scaling == Scaling::robust ||
+            options.geometry.scaling == Scaling::trimmed_minmax;
   for (const Request& request : requests) {
     const Method& method = find_method(request.task, request.method);
     try {

@@ -163,6 +163,18 @@ def test_a_far_point_in_many_dimensions_has_a_finite_score(ask, method, distance
     assert np.isfinite(scores).all() and scores.argmax() == 7
 
 
+@every_task
+@pytest.mark.parametrize("sentinel", [-9999, 1e20, 3.4e38])
+def test_one_huge_cell_does_not_flatten_the_other_rows(ask, task, sentinel):
+    frame = pd.DataFrame(gaussian(1000, 3), columns=list("abc"))
+    frame.loc[5, "b"], frame.loc[9, "b"] = sentinel, 9
+    found = ask(task, frame)
+    if task == "outliers":
+        assert np.argsort(found.values)[-2:].tolist() == [9, 5]
+    else:
+        assert found.value == pytest.approx(3, rel=0.15)
+
+
 @pytest.mark.parametrize("rows", [4, 10, 21])
 def test_a_default_k_adapts_to_few_rows_and_a_given_one_does_not(ask, rows):
     points = gaussian(rows, 2)

@@ -56,6 +56,16 @@ def test_scaling_equals_scikit_learn_and_is_fitted_on_the_reference(scaling, sca
     )
 
 
+@pytest.mark.parametrize("gross", [[], [-9999], [1e30] * 40, [-999, 999, 9999]])
+def test_the_trimmed_range_is_that_of_the_ordinary_values(gross):
+    ordinary = np.column_stack([cloud(), cloud()[:, 0] > 2])
+    points = np.vstack([ordinary, ordinary[: len(gross)]])
+    points[len(ordinary) :, 1] = gross
+    scaled = MinMaxScaler().fit(ordinary).transform(points)
+    found = ds.neighbors(points, 5, scaling="trimmed_minmax").distances
+    np.testing.assert_allclose(found, np.sort(cdist(scaled, scaled))[:, 1:6], rtol=1e-9)
+
+
 def test_periods_wrap_per_column_from_any_range():
     points = np.random.default_rng(0).uniform(-20, 20, (500, 3)) * [1, 1, 0.1]
     gaps = np.abs(points[:, None] - points)

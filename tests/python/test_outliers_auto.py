@@ -191,6 +191,6 @@ def test_reasons_refuse_bad_requests(rows, arguments, cause):
 
 
 def test_only_columns_of_amounts_get_the_table_scaling():
-    assert ds.table_scaling() == ds.table_scaling(period=[360, None]) == "minmax"
+    assert ds.table_scaling() == ds.table_scaling(period=[360, None]) == "trimmed_minmax"
     for options in ({"metric": "cosine"}, {"metric": "precomputed"}, {"metric": "hamming"}, {"period": 360}):
         assert ds.table_scaling(**options) == "none"
