@@ -1,6 +1,6 @@
 // One search of the distinct rows gives both the lists that users see and those that methods read.
 #include <algorithm>
-#include <mutex>
+#include <atomic>
 #include <numeric>
 
 #include "core/message.hpp"
@@ -49,7 +49,9 @@ class GraphWriter {
         members_(graph.distinct),
         k_(graph.listed.k),
         depth_(std::min(k_, graph.distinct.size() - 1)),
-        nearest_distance_(graph.distinct.size()) {}
+        nearest_distance_(graph.distinct.size()),
+        slot_(graph.distinct.size(), kUnpatched),
+        patches_(graph.distinct.size() * depth_) {}
 
   std::size_t depth() const { return depth_; }
   std::span<const double> nearest_distance() const { return nearest_distance_; }
@@ -66,28 +68,30 @@ class GraphWriter {
     store_list(found, graph_.distinct.row[point], graph_.listed);
   }
 
-  void finish_patches() {
-    std::vector<Id> order = first_ids(patched_.size());
-    std::ranges::sort(order, {}, [&](Id patch) { return patched_[patch]; });
-    graph_.patches = NeighborTable(order.size(), depth_);
-    for (const Id patch : order) {
-      if (depth_ > 0)
-        store_list(std::span(patches_).subspan(patch * depth_, depth_), graph_.patched.size(),
-                   graph_.patches);
-      graph_.patched.push_back(patched_[patch]);
+  void finish_patches(Executor& executor) {
+    for (std::size_t point = 0; point < slot_.size(); ++point) {
+      if (slot_[point] != kUnpatched) graph_.patched.push_back(static_cast<Id>(point));
     }
+    graph_.patches = NeighborTable(graph_.patched.size(), depth_);
+    executor.for_each("writing the graph", graph_.patched.size(), grain_for(depth_ + 16),
+                      [&](std::size_t patch) {
+                        const Neighbor* list = patches_.data() + depth_ * slot_[graph_.patched[patch]];
+                        store_list({list, depth_}, patch, graph_.patches);
+                      });
   }
 
  private:
+  static constexpr Id kUnpatched = -1;
+
   void keep_patch(std::size_t point, std::span<const Neighbor> list) {
-    const std::lock_guard lock(mutex_);
-    patched_.push_back(static_cast<Id>(point));
-    patches_.insert(patches_.end(), list.begin(), list.end());
+    slot_[point] = slots_used_++;
+    std::ranges::copy(list, patches_.data() + depth_ * slot_[point]);
   }
 
   void write_with_copies(std::size_t point, std::span<const Neighbor> found) {
     // The k + 1 nearest rows, the point's own included; each copy then leaves itself out.
     std::vector<Neighbor> rows;
+    rows.reserve(2 * k_ + 2);
     const auto add_rows_of = [&](const Neighbor& neighbor) {
       const auto members = members_.of(neighbor.id);
       for (const Id row : members.first(std::min(members.size(), k_ + 1)))
@@ -98,7 +102,7 @@ class GraphWriter {
       if (rows.size() > k_ && neighbor.distance > rows.back().distance) break;
       add_rows_of(neighbor);
     }
-    std::sort(rows.begin(), rows.end());
+    if (!std::is_sorted(rows.begin(), rows.end())) std::sort(rows.begin(), rows.end());
     rows.resize(k_ + 1);
     std::vector<Neighbor> others;
     for (const Id row : members_.of(point)) {
@@ -113,9 +117,10 @@ class GraphWriter {
   std::size_t k_;
   std::size_t depth_;
   Buffer<double> nearest_distance_;
-  std::mutex mutex_;
-  std::vector<Id> patched_;
-  std::vector<Neighbor> patches_;
+  std::vector<Id> slot_;
+  /// Room for every point; only the slots in use become resident.
+  Buffer<Neighbor> patches_;
+  alignas(64) std::atomic<Id> slots_used_ = 0;
 };
 
 /// Searches the points by themselves, for when their lists do not follow from those of the rows.
@@ -141,7 +146,7 @@ std::vector<double> fill_lists(const Space& space, GraphData& graph, std::size_t
   visit_nearest(
       {points, points}, writer.depth(),
       [&](std::size_t point, std::span<Neighbor> found) { writer.write(point, found); }, executor);
-  writer.finish_patches();
+  writer.finish_patches(executor);
   return {writer.nearest_distance().begin(), writer.nearest_distance().end()};
 }
 

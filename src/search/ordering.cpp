@@ -17,6 +17,9 @@ using kernels::kPanel;
 /// A coordinate in the high half and its point in the low half, so that no two are equal.
 using Entry = std::uint64_t;
 
+/// Passes over this many points are long enough to check for cancellation.
+constexpr std::ptrdiff_t kLongPass = 1 << 18;
+
 Entry entry_of(float coordinate, Id point) {
   const auto bits = std::bit_cast<std::uint32_t>(coordinate);
   const std::uint32_t ordered = bits ^ ((0U - (bits >> 31)) | 0x80000000U);
@@ -24,10 +27,11 @@ Entry entry_of(float coordinate, Id point) {
 }
 
 /// std::nth_element without the mispredicted branches, which make up most of its time.
-void select_lowest(Entry* begin, Entry* nth, Entry* end) {
+void select_lowest(Entry* begin, Entry* nth, Entry* end, Executor& executor) {
   for (int round = 0; begin < nth && nth < end; ++round) {
     const std::ptrdiff_t size = end - begin;
     if (size <= 3 || round == 64) return std::nth_element(begin, nth, end);
+    if (size > kLongPass) executor.checkpoint();
     const Entry a = begin[size / 4];
     const Entry b = begin[size / 2];
     const Entry c = begin[size - 1 - size / 8];
@@ -69,8 +73,12 @@ struct Cell {
 
 class Splitter {
  public:
-  Splitter(const Sketch& sketch, std::size_t fanout)
-      : sketch_(sketch), fanout_(fanout), order_(first_ids(sketch.size)), entries_(sketch.size) {}
+  Splitter(const Sketch& sketch, std::size_t fanout, Executor& executor)
+      : sketch_(sketch),
+        executor_(executor),
+        fanout_(fanout),
+        order_(first_ids(sketch.size)),
+        entries_(sketch.size) {}
 
   /// Splits near the middle, between two whole cells of the largest size that fits.
   std::array<Cell, 2> split(Cell cell, std::vector<float>& scratch) {
@@ -81,7 +89,8 @@ class Splitter {
     const std::size_t column = widest_column(sketch_, std::span(order_).subspan(cell.begin, size), scratch);
     for (std::size_t i = cell.begin; i < cell.end; ++i)
       entries_[i] = entry_of(sketch_.row(order_[i])[column], order_[i]);
-    select_lowest(entries_.data() + cell.begin, entries_.data() + middle, entries_.data() + cell.end);
+    select_lowest(entries_.data() + cell.begin, entries_.data() + middle, entries_.data() + cell.end,
+                  executor_);
     for (std::size_t i = cell.begin; i < cell.end; ++i) order_[i] = static_cast<Id>(entries_[i] & UINT32_MAX);
     return {Cell{cell.begin, middle}, Cell{middle, cell.end}};
   }
@@ -95,6 +104,7 @@ class Splitter {
 
  private:
   const Sketch& sketch_;
+  Executor& executor_;
   std::size_t fanout_;
   std::vector<Id> order_;
   Buffer<Entry> entries_;
@@ -105,7 +115,7 @@ class Splitter {
 std::vector<Id> spatial_order(const Sketch& sketch, std::size_t fanout, Executor& executor) {
   const std::size_t finished_alone =
       std::clamp<std::size_t>(sketch.size / (4 * executor.threads()), 1024, 1 << 15);
-  Splitter splitter(sketch, fanout);
+  Splitter splitter(sketch, fanout, executor);
   for (std::vector<Cell> cells{{0, sketch.size}}; !cells.empty();) {
     std::vector<Cell> halves(2 * cells.size());
     executor.for_each("ordering points", cells.size(), 1, [&](std::size_t index) {

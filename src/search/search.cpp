@@ -154,8 +154,8 @@ void store_list(std::span<const Neighbor> neighbors, std::size_t list, NeighborT
     fail("a row has only ", counted(neighbors.size(), "possible neighbour"), ", and ", table.k,
          " are needed; use a smaller k or exclusion window");
   }
-  Id* ids = &table.ids[list * table.k];
-  double* distances = &table.distances[list * table.k];
+  Id* ids = table.ids.data() + list * table.k;
+  double* distances = table.distances.data() + list * table.k;
   for (const Neighbor& neighbor : neighbors.first(table.k)) {
     *ids++ = neighbor.id;
     *distances++ = neighbor.distance;

@@ -173,6 +173,12 @@ void search_tree(const Goal& goal, std::span<const Query> queries, Executor& exe
   executor.for_chunks(
       kSearching, queries.size(), 256, [&](std::size_t begin, std::size_t end, std::size_t worker) {
         if (!searchers[worker]) searchers[worker] = std::make_unique<TreeSearcher>(goal, tree, encoder);
+        // Asked for together, the scattered data of a chunk's queries arrives much sooner than one by one.
+        for (const Id index : std::span(points.order).subspan(begin, end - begin)) {
+          __builtin_prefetch(points.sketch.row(index));
+          __builtin_prefetch(&points.slack[index]);
+          search.queries.space->prefetch(search.queries.rows[queries[index].position]);
+        }
         for (std::size_t i = begin; i < end; ++i) {
           if (i % 16 == 0) executor.checkpoint();
           const Id index = points.order[i];
