@@ -34,10 +34,10 @@ inline void box_keys(const Filter& filter, const float* low, const float* high, 
 
 template <class Tag>
 struct Descent {
-  const Tree tree;
+  const Tree& tree;
   const float* const query;
-  const Lists lists;
-  const Offer offer;
+  const Lists& lists;
+  const Offer& offer;
 
   DIMSCOPE_INLINE void visit_panel(std::size_t index) const {
     Tile tile{};
@@ -84,6 +84,11 @@ struct Descent {
 };
 
 inline void descend(const Tree& tree, const float* query, const Lists& lists, const Offer& offer) {
+  // The list is empty already. Writing it again in whole vectors lets the first loads take those stores
+  // directly, instead of waiting for the last query's results to reach memory.
+  for (std::size_t at = 0; lists.capacity <= kSortedCapacity && at < 2 * lists.capacity; at += kLanes) {
+    store(lists.entries + offer.first_list * 2 * lists.capacity + at, splat(kNoLimit));
+  }
   with_norm(tree.filter.norm, tree.filter.period != nullptr, [&]<class Tag>(Tag) {
     Descent<Tag>{tree, query, lists, offer}.visit(tree.levels - 1, 0);
   });

@@ -143,7 +143,7 @@ struct Kernels {
   void (*thin)(const Lists& lists, std::size_t list);
   /// Float keys that no pair from the box [low, high] and each of kFanout boxes can go below.
   void (*box_keys)(const Filter& filter, const float* low, const float* high, const float* boxes, Key* keys);
-  /// Offers to one list every point of the tree whose key may be below the list's limit.
+  /// Offers to one empty list every point of the tree whose key may be below the list's limit.
   void (*descend)(const Tree& tree, const float* query, const Lists& lists, const Offer& offer);
 
   /// Issues `rounds` bursts of independent int16 multiply-adds and returns how many, to measure the peak.
