@@ -1,5 +1,7 @@
 """The search and the graph, against SciPy and scikit-learn."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist, squareform
@@ -236,6 +238,17 @@ def test_every_truncation_and_flipped_byte_of_a_graph_file_is_refused(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ValueError, match=r"damaged|not a dimscope graph|graph format"):
             ds.load_graph(path)
+
+
+def test_a_graph_stored_in_format_1_opens_whole():
+    x = np.arange(30.0)
+    points = np.column_stack([x % 7, x * x % 11])[[*range(30), 0, 1, 2]]
+    options = {"metric": "manhattan", "period": [7, None]}
+    stored = ds.load_graph(Path(__file__).parents[1] / "data" / "format1.graph")
+    np.testing.assert_array_equal(stored.indices, ds.neighbors(points, 4, **options).indices)
+    expected = ds.outliers(points, "lof", k=4, **options).values
+    np.testing.assert_array_equal(ds.outliers(stored, "lof", k=4).values, expected)
+    np.testing.assert_array_equal(ds.outliers(points, "lof", k=4, graph=stored).values, expected)
 
 
 def test_a_failed_save_leaves_nothing(tmp_path):

@@ -534,7 +534,7 @@ class LPCA(DimensionEstimator):
         k: neighbours per point (default 100; at least 2)
         rule: which eigenvalues count (default fo; one of fo, ratio, maxgap, participation, kaiser,
             broken_stick, fan)
-        threshold: for fo, the share of the largest eigenvalue (0.05); for ratio, of their sum (0.95; 0 to 1)
+        threshold: for fo, the share of the largest eigenvalue (0.05); for ratio, of their sum (0.95) (0 to 1)
         combine: how local estimates are combined (default mean; one of mean, median, harmonic)
     """
 
@@ -580,7 +580,7 @@ class ESS(DimensionEstimator):
 
     Args:
         k: neighbours per point (default 100; at least 3)
-        version: compare volumes (a) or projections (b; default a; one of a, b)
+        version: compare volumes (a) or projections (b) (default a; one of a, b)
         order: a simplex has order + 1 edges; the estimate is at least this (default 1; 1 to 10)
         combine: how local estimates are combined (default mean; one of mean, median, harmonic)
     """
@@ -1279,7 +1279,7 @@ class LocalESS(LocalEstimator):
 
     Args:
         k: neighbours per point (default 100; at least 3)
-        version: compare volumes (a) or projections (b; default a; one of a, b)
+        version: compare volumes (a) or projections (b) (default a; one of a, b)
         order: a simplex has order + 1 edges; the estimate is at least this (default 1; 1 to 10)
         smooth: average each estimate with those of this many nearest points (default 0; at least 0)
         group_size: estimate at the scale of this many points, by searching a subsample (at least 3)
@@ -1333,7 +1333,7 @@ class LocalLPCA(LocalEstimator):
         k: neighbours per point (default 100; at least 2)
         rule: which eigenvalues count (default fo; one of fo, ratio, maxgap, participation, kaiser,
             broken_stick, fan)
-        threshold: for fo, the share of the largest eigenvalue (0.05); for ratio, of their sum (0.95; 0 to 1)
+        threshold: for fo, the share of the largest eigenvalue (0.05); for ratio, of their sum (0.95) (0 to 1)
         smooth: average each estimate with those of this many nearest points (default 0; at least 0)
         group_size: estimate at the scale of this many points, by searching a subsample (at least 2)
         radius: use the neighbours within this distance instead of k (at least 0)
