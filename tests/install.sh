@@ -10,7 +10,7 @@ cd "$work"
 # A plane in five columns, with one far row.
 awk 'BEGIN { srand(1); for (i = 0; i < 900; i++) { a = rand(); b = rand(); print a, b, a + b, a - b, i == 77 ? 9 : 0 } }' >plane.txt
 expect_plane() {
-  tee /dev/stderr | grep -Eq '(dimension |"value": ?)(1\.[89]|2\.[01])'
+  grep -Eo '(dimension |"value": ?)(1\.[89]|2\.[01])[0-9]*'
 }
 
 echo "CMake alone, and the example against the installed package"
@@ -31,6 +31,7 @@ check_pip_install() {
   python -m venv venv
   venv/bin/pip install --quiet --no-compile "$1"
   venv/bin/dimscope dimension plane.txt --json | expect_plane
+  venv/bin/dimscope report plane.txt -o report.html >/dev/null
 }
 
 echo "A wheel"
