@@ -1,6 +1,7 @@
 #include "graph/twins.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "core/statistics.hpp"
@@ -10,6 +11,10 @@ namespace dimscope {
 namespace {
 
 constexpr std::size_t kProbes = 512;
+// A curve that passes near itself looks like a surface, on which its chance pairs would be twins. So twins
+// are believed if there are more than two pairs, or if one would be unlikely in a far lower dimension too.
+constexpr std::size_t kEnoughEvidence = 5;
+constexpr double kCaution = 3;
 
 double hill_estimate(std::span<const Neighbor> neighbors) {
   double log_ratios = 0;
@@ -19,19 +24,16 @@ double hill_estimate(std::span<const Neighbor> neighbors) {
 
 }  // namespace
 
-std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, double points) {
+std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, double points,
+                        double caution) {
   constexpr double kSmallestGap = 1e3;
-  constexpr std::size_t kNear = 16;
   constexpr double kFalseMerges = 1e-3;
   std::size_t twins = 0;
   for (std::size_t i = 1; i + 1 < neighbors.size() && neighbors[i - 1].distance <= round_off; ++i) {
     const double gap = neighbors[i].distance / neighbors[i - 1].distance;
     if (gap < kSmallestGap) continue;
-    // In dimension d, a gap arises by chance with probability gap^-d. A curve that passes near itself looks
-    // like a surface from further away, so the lower of a near and a far estimate stands for d.
-    const auto beyond = neighbors.subspan(i);
-    const double dimension =
-        std::min(hill_estimate(beyond), hill_estimate(beyond.first(std::min(kNear, beyond.size()))));
+    // In dimension d, a gap arises by chance with probability gap^-d.
+    const double dimension = hill_estimate(neighbors.subspan(i)) / caution;
     if (points * std::pow(gap, -std::max(dimension, 1.0)) < kFalseMerges) twins = i;
   }
   return twins;
@@ -90,17 +92,23 @@ std::optional<Distinct> merge_twins(const Space& space, const Distinct& distinct
 
   std::vector<Id> leader = first_ids(points.size());
   std::vector<Id> nearest_twin = suspects;
+  std::atomic<std::size_t> evidence = 0;
   const auto examine = [&](std::size_t count) {
     const auto follow_first_twin = [&](std::size_t suspect, std::span<Neighbor> neighbors) {
       Id& first = leader[suspects[suspect]];
       const std::size_t twins =
           count_twins(neighbors, round_off[suspect], static_cast<double>(points.size()));
       for (const Neighbor& twin : neighbors.first(twins)) first = std::min(first, twin.id);
-      if (twins > 0) nearest_twin[suspect] = neighbors[0].id;
+      if (twins == 0) return;
+      nearest_twin[suspect] = neighbors[0].id;
+      const bool is_sure =
+          count_twins(neighbors, round_off[suspect], static_cast<double>(points.size()), kCaution) > 0;
+      evidence += is_sure ? kEnoughEvidence : 1;
     };
+    evidence = 0;
     visit_nearest({RowSet{&space, suspect_rows}.head(count), points}, kTwinDepth, follow_first_twin,
                   executor);
-    return nearest_twin != suspects;
+    return evidence >= kEnoughEvidence;
   };
   // Under a large offset every point is a suspect; a sample shows whether any is a twin.
   if (suspects.size() > kProbes && !examine(kProbes)) return std::nullopt;

@@ -25,7 +25,9 @@ inline constexpr std::size_t kTwinDepth = 64;
 double round_off_of(const RowSet& points, std::size_t point);
 
 /// How many of a point's first neighbours, among this many `points`, are its twins.
-std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, double points);
+/// Their dimension is taken to be `caution` times lower than it looks.
+std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, double points,
+                        double caution = 1);
 
 /// Merges twins: points that differ only by float32 round-off, and are so much closer to each other than to
 /// their other neighbours that chance cannot explain it. Nothing, if there are none.
