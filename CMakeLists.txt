@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.21)
 project(dimscope VERSION 0.1.0 LANGUAGES CXX)
 
 option(DIMSCOPE_PYTHON "Build the Python extension" OFF)
-option(DIMSCOPE_PYTHON_IN_PLACE "Put the extension in python/dimscope, for development" OFF)
 option(DIMSCOPE_TESTS "Build the C++ tests and benchmarks" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
