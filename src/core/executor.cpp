@@ -68,7 +68,7 @@ class Executor::Team {
     next_ = 0;
     done_ = 0;
     looping_ = true;
-    const std::size_t useful_threads = std::min(size_, (count + grain - 1) / grain);
+    const std::size_t useful_threads = std::min(size_, parts_of(count, grain));
     if (useful_threads > 1) {
       announce([this] { open_ = true; });
       hire(useful_threads - 1);

@@ -59,6 +59,9 @@ class Executor {
   std::unique_ptr<Team> team_;
 };
 
+/// How many parts of this size hold `count` items.
+constexpr std::size_t parts_of(std::size_t count, std::size_t part) { return (count + part - 1) / part; }
+
 /// The grain for items that each touch about `cost` values.
 constexpr std::size_t grain_for(std::size_t cost) { return 1 + (std::size_t{1} << 15) / (cost + 1); }
 

@@ -12,7 +12,7 @@ constexpr std::size_t kRowMultiple = 4;
 constexpr std::size_t kColumnMultiple = 8;
 
 std::size_t rounded_up(std::size_t count, std::size_t multiple) {
-  return (count + multiple - 1) / multiple * multiple;
+  return parts_of(count, multiple) * multiple;
 }
 
 }  // namespace

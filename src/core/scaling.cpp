@@ -59,7 +59,6 @@ Scale column_scale(Scaling scaling, const std::vector<double>& values) {
   if (scaling == Scaling::standard) return standard_scale(values, low, high - low);
   const double middle_half = quantile(values, 0.75) - quantile(values, 0.25);
   // A mostly constant column has no interquartile range, and must not keep its units.
-  constexpr double kNormalMiddleHalf = 1.349;
   return {median(values),
           middle_half > 0 ? middle_half : kNormalMiddleHalf * standard_scale(values, low, high - low).spread};
 }

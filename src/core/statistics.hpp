@@ -7,6 +7,8 @@ namespace dimscope {
 
 /// The 97.5% point of the standard normal distribution.
 inline constexpr double kNormal95 = 1.959963984540054;
+/// Its interquartile range.
+inline constexpr double kNormalMiddleHalf = 1.349;
 
 /// These skip NaN, and give NaN when too few values are left.
 double mean(std::span<const double> values);

@@ -16,7 +16,7 @@ class CliqueFinder {
  public:
   explicit CliqueFinder(std::size_t size)
       : size_(size),
-        words_((size + kBits - 1) / kBits),
+        words_(parts_of(size, kBits)),
         earlier_(size * words_),
         candidates_(earlier_.size() + words_) {}
 

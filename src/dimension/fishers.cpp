@@ -93,7 +93,7 @@ void count_block(const Directions& directions, std::size_t first, std::size_t wi
 
 Histogram count_pairs(const Directions& directions, std::size_t window, Executor& executor) {
   std::vector<Histogram> counts(executor.threads());
-  const std::size_t blocks = (directions.rows.size() + kBlock - 1) / kBlock;
+  const std::size_t blocks = parts_of(directions.rows.size(), kBlock);
   executor.for_chunks("comparing pairs", blocks, 1, [&](std::size_t task, auto, std::size_t worker) {
     Histogram own = counts[worker];
     count_block(directions, (blocks - 1 - task) * kBlock, window, own);

@@ -14,7 +14,7 @@ constexpr std::size_t kRun = 2048;
 std::vector<std::uint64_t> hash_runs(const Points& points, Executor& executor) {
   const kernels::Kernels& kernel = kernels::active();
   const std::size_t count = points.rows() * points.columns();
-  std::vector<std::uint64_t> hashes((count + kRun - 1) / kRun);
+  std::vector<std::uint64_t> hashes(parts_of(count, kRun));
   executor.for_chunks("hashing rows", hashes.size(), 32,
                       [&](std::size_t begin, std::size_t end, std::size_t) {
                         Buffer<double> values(kRun);

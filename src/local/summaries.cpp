@@ -67,7 +67,7 @@ Autocorrelation morans_i(std::span<const double> values, const NeighborView& lis
   if (!(squares > kRoundOff * kRoundOff * static_cast<double>(values.size()))) return {NAN, first_k};
 
   // Per block of points and rank, the sum of the products of a point's value and that neighbour's.
-  std::vector<std::vector<double>> products((lists.size() + kBlock - 1) / kBlock);
+  std::vector<std::vector<double>> products(parts_of(lists.size(), kBlock));
   executor.for_each("summaries", products.size(), 1, [&](std::size_t block) {
     std::vector<double> sums(lists.k());
     for (std::size_t point = block * kBlock; point < std::min(lists.size(), (block + 1) * kBlock); ++point) {

@@ -28,7 +28,6 @@ struct Standard {
   double spread = 1;
 
   explicit Standard(const std::vector<double>& typical) : centre(median(typical)) {
-    constexpr double kNormalMiddleHalf = 1.349;
     // On a grid most rows measure the same.
     constexpr double kLeastSpread = 0.01;
     // What one row in fifty reaches is at most this unusual, so a separate minority cannot bury single rows.

@@ -126,8 +126,7 @@ Curve sketch_curve(const Context& context, Window window, std::size_t last_rank)
       top <= kDeepRanks || context.population() <= kMostPointsUnthinned ? 1 : kFirstThinning;
   for (std::size_t reached = kFirstRanks; reached < top; thinning *= kThinning) {
     // The last search is thinned no more than it must be.
-    if (reached > kFirstRanks)
-      thinning = std::min(thinning, std::bit_ceil((top + kDeepRanks - 1) / kDeepRanks));
+    if (reached > kFirstRanks) thinning = std::min(thinning, std::bit_ceil(parts_of(top, kDeepRanks)));
     const std::size_t k = std::min(top / thinning, kDeepRanks);
     const auto factor = static_cast<double>(thinning);
     extend(curve, context, context.sample(k, kDeepQueries, 1 / factor), window, factor);

@@ -54,6 +54,4 @@ class Boxes {
   Buffer<float> values_;
 };
 
-constexpr std::size_t parts_of(std::size_t count, std::size_t part) { return (count + part - 1) / part; }
-
 }  // namespace dimscope

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "search/block.hpp"
-#include "search/ordering.hpp"
 
 namespace dimscope {
 namespace {
@@ -22,11 +21,7 @@ constexpr double kDirectionLength = 32000;
 constexpr double kRoom = 256;
 
 Word pair_of(double first, double second) {
-  const auto half = [](double value) {
-    return static_cast<std::uint32_t>(static_cast<int>(value)) & 0xffffU;
-  };
-  return std::bit_cast<Word>(
-      std::array{static_cast<std::uint16_t>(half(first)), static_cast<std::uint16_t>(half(second))});
+  return std::bit_cast<Word>(std::array{static_cast<std::int16_t>(first), static_cast<std::int16_t>(second)});
 }
 
 double nearest_integer(double value) {
@@ -35,8 +30,8 @@ double nearest_integer(double value) {
 }
 
 /// `rows` by `width`, row-major.
-struct Matrix {
-  Matrix(std::size_t rows, std::size_t width) : rows(rows), width(width), values(rows * width) {}
+struct FloatMatrix {
+  FloatMatrix(std::size_t rows, std::size_t width) : rows(rows), width(width), values(rows * width) {}
 
   kernels::Strided plain() const { return {values.data(), rows, width, width, 1}; }
   kernels::Strided transposed() const { return {values.data(), width, rows, 1, width}; }
@@ -47,8 +42,8 @@ struct Matrix {
   Buffer<float> values;
 };
 
-Matrix product(const kernels::Strided& left, const Matrix& right, Executor& executor) {
-  Matrix result(left.rows, right.width);
+FloatMatrix product(const kernels::Strided& left, const FloatMatrix& right, Executor& executor) {
+  FloatMatrix result(left.rows, right.width);
   executor.for_chunks("finding principal directions", left.rows, 32, [&](auto begin, auto end, auto) {
     kernels::Strided part = left;
     part.values += begin * left.row_step;
@@ -59,14 +54,14 @@ Matrix product(const kernels::Strided& left, const Matrix& right, Executor& exec
 }
 
 /// Cholesky QR on the columns. Columns that depend on the earlier ones, to float precision, become zero.
-Matrix orthonormalized(const Matrix& matrix, Executor& executor) {
+FloatMatrix orthonormalized(const FloatMatrix& matrix, Executor& executor) {
   const std::size_t width = matrix.width;
-  const Matrix gram = product(matrix.transposed(), matrix, executor);
+  const FloatMatrix gram = product(matrix.transposed(), matrix, executor);
   std::vector<double> rest(gram.values.begin(), gram.values.end());
   // Row j of `mix` gives the j-th orthogonal column in terms of the original ones.
   std::vector<double> mix(width * width);
   for (std::size_t j = 0; j < width; ++j) mix[j * width + j] = 1;
-  Matrix transform(width, width);
+  FloatMatrix transform(width, width);
   std::ranges::fill(transform.values, 0.0F);
   for (std::size_t j = 0; j < width; ++j) {
     const double length = rest[j * width + j];
@@ -83,9 +78,9 @@ Matrix orthonormalized(const Matrix& matrix, Executor& executor) {
 }
 
 /// A centred sample of the encoded points, scaled to about unit length.
-Matrix encoded_sample(const RowSet& points, const Encoder& encoder, std::size_t count) {
+FloatMatrix encoded_sample(const RowSet& points, const Encoder& encoder, std::size_t count) {
   const std::size_t columns = encoder.columns();
-  Matrix sample(count, columns);
+  FloatMatrix sample(count, columns);
   std::vector<double> coordinates(columns);
   std::vector<Word> words(encoder.words());
   std::vector<float> centre(columns);
@@ -119,22 +114,23 @@ std::optional<Prefix> Prefix::fit(const RowSet& points, const Encoder& encoder, 
   }
   const std::size_t most = std::min<std::size_t>(pairs < 5e8 ? 64 : 128, columns / 24 * 8);
   const std::size_t width = parts_of(most, kPanel) * kPanel;
-  const Matrix sample = encoded_sample(points, encoder, std::min<std::size_t>(points.size(), 12 * width));
+  const FloatMatrix sample =
+      encoded_sample(points, encoder, std::min<std::size_t>(points.size(), 12 * width));
 
   // Subspace iteration from some of the sample's own rows, which also orders the directions by variance.
-  Matrix directions(columns, width);
+  FloatMatrix directions(columns, width);
   for (std::size_t column = 0; column < columns; ++column) {
     for (std::size_t j = 0; j < width; ++j)
       directions.row(column)[j] = sample.values[j * 7 * columns + column];
   }
   for (int round = 0; round < 2; ++round) {
     directions = orthonormalized(directions, executor);
-    const Matrix scores = orthonormalized(product(sample.plain(), directions, executor), executor);
+    const FloatMatrix scores = orthonormalized(product(sample.plain(), directions, executor), executor);
     directions = product(sample.transposed(), scores, executor);
   }
   directions = orthonormalized(orthonormalized(directions, executor), executor);
 
-  const Matrix scores = product(sample.plain(), directions, executor);
+  const FloatMatrix scores = product(sample.plain(), directions, executor);
   const auto square = [](float value) -> double { return value * value; };
   const double total =
       std::transform_reduce(sample.values.begin(), sample.values.end(), 0.0, std::plus(), square);

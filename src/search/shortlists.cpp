@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "search/ordering.hpp"
+#include "core/executor.hpp"
 
 namespace dimscope {
 namespace {

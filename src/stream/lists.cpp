@@ -47,7 +47,7 @@ void search_stream(Stream& stream, const Setting& setting, const HeldQueries& qu
   const std::size_t depth = std::min(k + 1 + 2 * window, setting.shape.rows);
   const std::size_t count = queries.positions.size();
   const std::size_t most = queries_per_pass(setting.shape, depth, bytes);
-  const std::size_t passes = (count + most - 1) / most;
+  const std::size_t passes = parts_of(count, most);
   std::vector<Found> list;
   for (std::size_t index = 0; index < passes; ++index) {
     const auto batch = queries.positions.first((index + 1) * count / passes).subspan(index * count / passes);
