@@ -22,8 +22,6 @@ struct Needs {
   /// More neighbours, searched too as far as the data has them. With `k` = 0 the method draws its own sample
   /// of large data, and these only join a search of all points.
   std::size_t optional_k = 0;
-  /// A global estimate reads the lists of all points, not only those of the query sample.
-  bool every_point = false;
   /// It searches or measures again, so a graph is not enough.
   bool points = false;
   /// It uses angles or spectra, so it needs the points and the euclidean or cosine metric.

@@ -29,10 +29,7 @@ std::vector<Result> analyze_source(Source& source, const std::optional<Points>& 
   const std::optional<Space> space = open_new_rows(source, new_points, executor);
   if (!space) return run_requests(shared, requests);
 
-  const auto is_global = [](const Request& request) {
-    return request.task == Task::dimension || request.task == Task::scale;
-  };
-  if (std::ranges::any_of(requests, is_global))
+  if (!std::ranges::all_of(requests, is_per_row, &Request::task))
     fail("a reference applies to local dimension and outliers only");
   const std::vector<Id> rows = first_ids(space->rows());
   shared.new_rows = RowSet{&*space, rows};

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/message.hpp"
-#include "search/search.hpp"
 
 namespace dimscope {
 
@@ -71,7 +70,7 @@ NeighborView Context::targets(std::size_t k) const {
   for (const NeighborTable& held : tables) {
     if (held.k >= k) return held.view().first(k);
   }
-  return tables.emplace_back(nearest({target_points(), points()}, k, executor())).view();
+  return tables.emplace_back(shared_->source.search_rows(target_points(), k, executor())).view();
 }
 
 Context Context::fitted() const {
@@ -93,9 +92,7 @@ Context Context::covering(std::vector<Id> wanted, std::size_t k) const {
   std::ranges::sort(wanted);
   auto held = std::ranges::find(shared_->subsets, wanted, &Shared::Subset::points);
   if (held == shared_->subsets.end()) {
-    const RowSet all = points();
-    std::vector<Id> rows(wanted.size());
-    std::ranges::transform(wanted, rows.begin(), [&](Id point) { return all.rows[point]; });
+    std::vector<Id> rows = points().rows_at(wanted);
     shared_->subsets.push_back({std::move(wanted), std::move(rows), {}});
     held = shared_->subsets.end() - 1;
   }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
+#include "analysis/twin_merge.hpp"
 #include "core/declare.hpp"
 #include "core/message.hpp"
 #include "core/option_names.hpp"
@@ -11,8 +11,6 @@
 
 namespace dimscope {
 namespace {
-
-bool is_per_row(Task task) { return task == Task::local || task == Task::outliers; }
 
 /// A request with its parameters fitted to the data, or the reason why it cannot run.
 struct Job {
@@ -30,11 +28,11 @@ void require_needs(const Needs& needs, const Context& context) {
     fail("it uses angles or spectra, which have no meaning with the ", metric_name(metric), " metric");
   }
   if ((needs.vectors || needs.angles || needs.points) && !context.has_points()) {
-    fail("it needs the points in memory, not only their neighbours");
+    fail("it needs the points in memory, not only their neighbours; ",
+         data.stored_k > 0 ? "pass the points" : "raise the memory limit", ", or choose another method");
   }
   // Asking for lists that cannot be had fails at once, with the cause.
   if (needs.k > data.available_k) context.neighbors(needs.k);
-  if (needs.every_point) context.copies();
 }
 
 /// Runs `action`. A refusal is thrown under the method's name or, if the request allows, kept in the job.
@@ -67,72 +65,18 @@ std::vector<Job> plan_jobs(const Context& context, const std::vector<Request>& r
   return jobs;
 }
 
-void drop_lists(Shared& shared) {
-  shared.lists.clear();
-  shared.new_lists.clear();
-  shared.subsets.clear();
-}
-
-bool merge_twins_in_lists(Shared& shared, std::size_t k) {
-  const Context context(shared);
-  const Context read = shared.new_rows ? context.around(context.targets(k), k) : context;
-  const NeighborView lists = read.targets(k);
-  if (!read.has_new_rows()) return shared.source.merge_twins(lists, shared.executor);
-  // The lists of their neighbours are not known, but twins among those lie at nearly equal distances.
-  NeighborTable first(context.size(), 1);
-  std::ranges::fill(first.distances, INFINITY);
-  const auto suspect = [&](Id point, double gap) {
-    first.distances[point] = std::min(first.distances[point], gap);
-  };
-  for (std::size_t target = 0; target < lists.size(); ++target) {
-    const std::span<const double> distances = lists.distances(target);
-    suspect(read.point_of(target), distances[0]);
-    for (std::size_t i = 1; i < k; ++i) {
-      for (const Id point : lists.ids(target).subspan(i - 1, 2))
-        suspect(point, distances[i] - distances[i - 1]);
-    }
-  }
-  return shared.source.merge_twins(first.view(), shared.executor);
-}
-
-/// Merges the twins of the sample, or of a few points if no job reads its lists. Returns whether any were.
-bool merge_sampled_twins(Shared& shared, std::size_t k) {
-  constexpr std::size_t kProbes = 128;
-  const Context context(shared);
-  if (context.summary().available_k == 0) return false;
-  const NeighborView lists = k > 0 ? context.sample(k) : context.sample(1, kProbes);
-  if (!shared.source.merge_twins(lists, shared.executor)) return false;
-  shared.lists.clear();
-  return true;
-}
-
-/// Makes the searches that the jobs share. Returns whether twins were merged, which makes the plan stale.
-bool search_for(Shared& shared, const std::vector<Job>& jobs) {
-  const Context context(shared);
+/// The longest lists that the jobs read, so that one search serves them all.
+Reading reading_of(const Context& context, const std::vector<Job>& jobs) {
   const bool is_sampled = context.sample_size() < context.size();
-  bool has_per_row_job = false;
-  std::size_t all_k = 0;
-  std::size_t sample_k = 0;
+  const std::size_t available = context.summary().available_k;
+  // Unsampled data is searched for twins even if no job reads lists.
+  Reading reading{.target_k = is_sampled ? 0 : std::min<std::size_t>(1, available)};
   for (const Job& job : jobs) {
-    if (!job.refusal.empty()) continue;
-    has_per_row_job |= is_per_row(job.method->task);
-    std::size_t& k = is_per_row(job.method->task) || job.needs.every_point || !is_sampled ? all_k : sample_k;
-    if (job.needs.k == 0 && is_sampled) continue;
-    k = std::max({k, job.needs.k, std::min(job.needs.optional_k, context.summary().available_k)});
+    if (!job.refusal.empty() || (job.needs.k == 0 && is_sampled)) continue;
+    std::size_t& k = is_per_row(job.method->task) || !is_sampled ? reading.target_k : reading.sample_k;
+    k = std::max({k, job.needs.k, std::min(job.needs.optional_k, available)});
   }
-  // Twins show only in the lists of all points, which a sampled estimate waits for only if its sample has
-  // some.
-  const bool had_twins = !has_per_row_job && is_sampled && merge_sampled_twins(shared, sample_k);
-  if (has_per_row_job || !is_sampled || had_twins) {
-    all_k = std::max(all_k, std::min<std::size_t>(1, context.summary().available_k));
-    if ((all_k > 0 && merge_twins_in_lists(shared, all_k)) || had_twins) {
-      drop_lists(shared);
-      return true;
-    }
-  }
-  if (all_k > 0) context.targets(all_k);
-  if (sample_k > 0) context.sample(sample_k);
-  return false;
+  return reading;
 }
 
 void describe_data(const Shared& shared, const Context& context, Result& result) {
@@ -195,12 +139,6 @@ void require_variety(const Summary& data) {
   if (data.points == 1) fail("all ", data.rows, " rows are equal");
 }
 
-bool merge_twins(Shared& shared, std::size_t k) {
-  if (!merge_twins_in_lists(shared, k)) return false;
-  drop_lists(shared);
-  return true;
-}
-
 void validate_requests(const std::vector<Request>& requests, const Options& options) {
   if (options.n_queries.value_or(2) < 2) fail("n_queries must be at least 2");
   for (const Request& request : requests) {
@@ -211,8 +149,10 @@ void validate_requests(const std::vector<Request>& requests, const Options& opti
 }
 
 std::vector<Result> run_requests(Shared& shared, const std::vector<Request>& requests) {
-  std::vector<Job> jobs = plan_jobs(Context(shared), requests);
-  while (search_for(shared, jobs)) jobs = plan_jobs(Context(shared), requests);
+  const Context context(shared);
+  std::vector<Job> jobs = plan_jobs(context, requests);
+  while (merge_twins(shared, reading_of(context, jobs))) jobs = plan_jobs(context, requests);
+  if (const std::size_t k = reading_of(context, jobs).sample_k; k > 0) context.sample(k);
   std::vector<Result> results(jobs.size());
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const bool was_planned = jobs[i].refusal.empty();

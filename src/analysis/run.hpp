@@ -7,15 +7,13 @@
 
 namespace dimscope {
 
+inline bool is_per_row(Task task) { return task == Task::local || task == Task::outliers; }
+
 /// Throws `Error` for an unknown method or a bad parameter. It needs no data, so it can come before reading.
 void validate_requests(const std::vector<Request>& requests, const Options& options);
 
 /// Throws `Error` unless there are two distinct rows.
 void require_variety(const Summary& data);
-
-/// Merges twins among all points or, with new rows, among the points near those, from lists of length `k`.
-/// Returns whether any were, which drops every list.
-bool merge_twins(Shared& shared, std::size_t k);
 
 /// `new_points`, if any, measured like the points of `source`.
 std::optional<Space> open_new_rows(const Source& source, const std::optional<Points>& new_points,

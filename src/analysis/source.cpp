@@ -78,12 +78,11 @@ class MemorySource final : public Source {
         request.k, executor);
   }
 
-  bool merge_twins(const NeighborView& lists, Executor& executor) override {
+  bool merge_twins(std::span<const double> nearest_distance, Executor& executor) override {
     if (graph_) return false;
-    std::optional<Distinct> merged =
-        dimscope::merge_twins(*space_, distinct_, first_distances(lists), executor);
-    if (!merged) return false;
-    distinct_ = std::move(*merged);
+    const auto leader = twins_.leaders(points().value(), nearest_distance, executor);
+    if (!leader) return false;
+    distinct_ = merge_points(distinct_, *leader);
     summarize();
     return true;
   }
@@ -116,9 +115,14 @@ class MemorySource final : public Source {
   std::optional<Space> space_;
   Distinct distinct_;
   Summary summary_;
+  TwinFinder twins_;
 };
 
 }  // namespace
+
+NeighborTable Source::search_rows(const RowSet& rows, std::size_t k, Executor& executor) {
+  return nearest({rows, points().value()}, k, executor);
+}
 
 std::size_t count_within_share(std::span<const std::uint64_t> priorities, double share) {
   if (share >= 1) return priorities.size();

@@ -62,10 +62,12 @@ class Source {
 
   /// Throws `Error`, naming the cause, if this source cannot give these lists.
   virtual NeighborTable search(const ListRequest& request, Executor& executor) = 0;
+  /// The lists of any rows among all points, for a source that has `points`.
+  virtual NeighborTable search_rows(const RowSet& rows, std::size_t k, Executor& executor);
 
-  /// Merges points that are equal up to round-off, given the lists of all points. Returns whether any were,
-  /// which makes those lists stale.
-  virtual bool merge_twins(const NeighborView& lists, Executor& executor) = 0;
+  /// Merges the twins that `TwinFinder` finds from `nearest_distance`. Returns whether there were any, which
+  /// makes all lists stale.
+  virtual bool merge_twins(std::span<const double> nearest_distance, Executor& executor) = 0;
 };
 
 inline constexpr std::size_t kDefaultQueries = 10000;

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "core/message.hpp"
-#include "graph/twins.hpp"
+#include "graph/twin_rule.hpp"
+#include "search/search.hpp"
 
 namespace dimscope {
 namespace {
@@ -26,14 +27,24 @@ NeighborTable TwinFilter::search(const ListRequest& request, Executor& executor)
   if (!twins_) {
     NeighborTable plain = source_.search(request, executor);
     twins_ = look_for_twins(plain.view(), executor);
-    if (twins_->gap == 0) return plain;
+    if (!has_twins()) return plain;
   }
-  if (twins_->gap == 0) return source_.search(request, executor);
+  const auto search = [&](std::size_t k) { return source_.search({k, request.queries}, executor); };
+  return thinned(request.queries, request.k, search, executor);
+}
 
-  NeighborTable table = allocate_table(request.queries, request.k, executor.execution());
-  for (const std::size_t depth : {request.k + request.k / 2 + 8, 4 * request.k + 2 * kTwinDepth}) {
-    const ListRequest deeper{std::min(depth, summary().available_k), request.queries};
-    if (thin(source_.search(deeper, executor).view(), table)) break;
+NeighborTable TwinFilter::search_rows(const RowSet& rows, std::size_t k, Executor& executor) {
+  const auto search = [&](std::size_t depth) { return source_.search_rows(rows, depth, executor); };
+  return thinned(rows.size(), k, search, executor);
+}
+
+NeighborTable TwinFilter::thinned(std::size_t size, std::size_t k,
+                                  const std::function<NeighborTable(std::size_t)>& search,
+                                  Executor& executor) const {
+  if (!has_twins()) return search(k);
+  NeighborTable table = allocate_table(size, k, executor.execution());
+  for (const std::size_t depth : {k + k / 2 + 8, 4 * k + 16, (k + 1) * TwinRule::kDepth}) {
+    if (thin(search(std::min(depth, summary().available_k)).view(), table)) break;
   }
   return table;
 }
@@ -48,20 +59,19 @@ TwinFilter::Twins TwinFilter::look_for_twins(const NeighborView& lists, Executor
     queries = list + 1;
     ++suspects;
   }
-  if (queries == 0 || summary().available_k < kTwinDepth) return {};
+  if (queries == 0 || summary().available_k < TwinRule::kDepth) return {};
 
-  const NeighborTable table = source_.search({kTwinDepth, queries}, executor);
+  const std::size_t probes = std::min(TwinRule::kProbes, summary().points);
+  queries = std::max(queries, probes);
+  const NeighborTable table = source_.search({TwinRule::kDepth, queries}, executor);
   const NeighborView deep = table.view();
   // The number of points may be an estimate, which must not show in a result.
-  const auto rows = static_cast<double>(summary().rows);
+  const TwinRule rule(deep.head(probes), std::vector(probes, round_off), summary().rows);
   Twins twins;
-  std::vector<Neighbor> neighbors(kTwinDepth);
   for (std::size_t list = 0; list < queries; ++list) {
-    for (std::size_t rank = 0; rank < kTwinDepth; ++rank)
-      neighbors[rank].distance = deep.distances(list)[rank];
-    const std::size_t count = count_twins(neighbors, round_off, rows);
+    const std::size_t count = rule.count(deep.distances(list), round_off);
     if (count == 0) continue;
-    twins.gap = std::max(twins.gap, 2 * neighbors[count - 1].distance);
+    twins.gap = std::max(twins.gap, 2 * deep.distances(list)[count - 1]);
     twins.share += 1 / static_cast<double>(queries);
   }
   // A neighbour is no more likely to be a twin than a query is.
@@ -84,9 +94,15 @@ bool TwinFilter::thin(const NeighborView& deeper, NeighborTable& table) const {
     const auto distances = deeper.distances(list);
     const auto keep_beyond = [&](double gap) {
       kept.clear();
-      for (std::size_t rank = 0; rank < deeper.k() && kept.size() < table.k; ++rank) {
-        const double previous = kept.empty() || twins.has_ties ? 0 : kept.back().distance;
-        if (distances[rank] - previous > gap) kept.push_back({distances[rank], deeper.ids(list)[rank]});
+      for (std::size_t rank = 0; rank < deeper.k() && kept.size() <= table.k; ++rank) {
+        const Neighbor neighbor{distances[rank], deeper.ids(list)[rank]};
+        const bool follows = !kept.empty() && !twins.has_ties;
+        if (neighbor.distance - (follows ? kept.back().distance : 0) > gap) {
+          kept.push_back(neighbor);
+        } else if (follows && neighbor.id < kept.back().id) {
+          // The first of the twins stands for them in every list.
+          kept.back() = neighbor;
+        }
       }
     };
     keep_beyond(twins.gap);
@@ -99,12 +115,12 @@ bool TwinFilter::thin(const NeighborView& deeper, NeighborTable& table) const {
   return is_enough;
 }
 
-bool TwinFilter::merge_twins(const NeighborView& lists, Executor& executor) {
-  return lists.size() == summary().points && source_.merge_twins(lists, executor);
+bool TwinFilter::merge_twins(std::span<const double> nearest_distance, Executor& executor) {
+  return nearest_distance.size() == summary().points && source_.merge_twins(nearest_distance, executor);
 }
 
 void TwinFilter::describe(Result& result) const {
-  if (!twins_ || twins_->gap == 0 || !result.details.has("n_queries")) return;
+  if (!has_twins() || !result.details.has("n_queries")) return;
   result.warnings.push_back(
       {"near_copies", message("about ", std::round(1e4 * twins_->share) / 100,
                               "% of the rows equal another up to round-off; the sample's neighbours count "

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 
 #include "analysis/source.hpp"
@@ -11,7 +12,7 @@ namespace dimscope {
 /// them.
 inline constexpr std::size_t kMostRowsToMergeTwins = 250'000;
 
-/// Leaves twins (see `merge_twins`) out of a sample's lists. It reads only distances, in which a query's
+/// Leaves twins (see `TwinRule`) out of a sample's lists. It reads only distances, in which a query's
 /// twins are next to zero and a neighbour's are next to each other, so it works alike on a stream.
 class TwinFilter final : public Source {
  public:
@@ -23,7 +24,8 @@ class TwinFilter final : public Source {
   std::optional<RowSet> points() const override { return source_.points(); }
 
   NeighborTable search(const ListRequest& request, Executor& executor) override;
-  bool merge_twins(const NeighborView& lists, Executor& executor) override;
+  NeighborTable search_rows(const RowSet& rows, std::size_t k, Executor& executor) override;
+  bool merge_twins(std::span<const double> nearest_distance, Executor& executor) override;
 
   /// Says that twins were left out, if any were.
   void describe(Result& result) const;
@@ -38,7 +40,11 @@ class TwinFilter final : public Source {
     bool has_ties = false;
   };
 
+  bool has_twins() const { return twins_ && twins_->gap > 0; }
   Twins look_for_twins(const NeighborView& lists, Executor& executor);
+  /// `size` lists of `k` without twins, from a `search` for lists of any length.
+  NeighborTable thinned(std::size_t size, std::size_t k,
+                        const std::function<NeighborTable(std::size_t)>& search, Executor& executor) const;
   /// Returns whether every list had enough neighbours left. One that had not stays as it was.
   bool thin(const NeighborView& deeper, NeighborTable& table) const;
 

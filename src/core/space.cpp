@@ -240,6 +240,12 @@ void Space::distances(const double* query, std::span<const Id> rows, double* out
   }
 }
 
+std::vector<Id> RowSet::rows_at(std::span<const Id> positions) const {
+  std::vector<Id> chosen(positions.size());
+  std::ranges::transform(positions, chosen.begin(), [this](Id position) { return rows[position]; });
+  return chosen;
+}
+
 std::vector<Id> first_ids(std::size_t count) {
   std::vector<Id> ids(count);
   std::iota(ids.begin(), ids.end(), 0);

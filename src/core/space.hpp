@@ -94,6 +94,8 @@ struct RowSet {
 
   std::size_t size() const { return rows.size(); }
   RowSet head(std::size_t count) const { return {space, rows.first(count)}; }
+  /// The rows at these `positions`.
+  std::vector<Id> rows_at(std::span<const Id> positions) const;
   void read(std::size_t position, double* coordinates) const { space->read(rows[position], coordinates); }
 };
 

@@ -56,18 +56,19 @@ std::vector<BallPair> count_in_balls(const NeighborView& lists, std::span<const 
          " neighbours within its radius; it needs the points in memory, or a graph with a larger k");
   }
 
-  std::vector<Id> rows;
-  std::vector<double> reach;
-  for (const Id point : crowded) {
-    rows.push_back(points->rows[point]);
-    reach.push_back(radii[point].outer);
-  }
+  const std::vector<Id> rows = points->rows_at(crowded);
+  std::vector<double> reach(crowded.size());
+  std::ranges::transform(crowded, reach.begin(), [&](Id point) { return radii[point].outer; });
   const RowSet centres{points->space, rows};
   const RowSet subset = points->head(affordable_points(centres, reach, *points, executor));
   const double scale = static_cast<double>(points->size()) / static_cast<double>(subset.size());
   const auto recount = [&](std::size_t centre, std::span<Neighbor> found) {
     BallPair count;
-    for (const Neighbor& neighbor : found) tally(neighbor, radii[crowded[centre]], weights, count);
+    // Anything well inside the first listed neighbour is a twin that the lists left out.
+    const double least = lists.distances(crowded[centre])[0] / 2;
+    for (const Neighbor& neighbor : found) {
+      if (neighbor.distance >= least) tally(neighbor, radii[crowded[centre]], weights, count);
+    }
     counts[crowded[centre]] = {scale * count.inner, scale * count.outer};
   };
   visit_within({centres, subset}, reach, recount, executor);

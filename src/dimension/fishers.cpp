@@ -9,6 +9,7 @@
 #include <numeric>
 #include <vector>
 
+#include "analysis/twin_merge.hpp"
 #include "core/declare.hpp"
 #include "core/linear_algebra.hpp"
 #include "core/message.hpp"
@@ -108,7 +109,9 @@ Result estimate_fishers(const Context& context, const Fields& parameters) {
   const Geometry& geometry = context.summary().geometry;
   if (!geometry.period.empty())
     fail("it uses the principal axes of all points, which periodic columns do not have");
-  const RowSet points = context.points().head(context.sample_size());
+  // One pair of twins would count as inseparable at every alpha.
+  const OwnSample sample(context, 1);
+  const RowSet points = sample.points();
   const Directions directions(
       points, principal_components(points, SIZE_MAX, 1 / parameters.real("condition"), context.executor()));
   const Histogram counts = count_pairs(directions, geometry.exclude_window, context.executor());

@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/twin_merge.hpp"
 #include "core/declare.hpp"
 #include "core/random.hpp"
 #include "dimension/estimate.hpp"
 #include "dimension/growth.hpp"
 #include "dimension/spanning_tree.hpp"
-#include "search/search.hpp"
 
 namespace dimscope {
 namespace {
@@ -45,13 +45,12 @@ std::vector<Id> shuffled(std::vector<Id> ids, std::uint64_t seed, std::size_t re
 
 Result estimate_ph(const Context& context, const Fields& parameters) {
   Executor& executor = context.executor();
-  const RowSet points = context.points().head(context.sample_size());
+  const std::size_t k = std::max<std::size_t>(
+      2, std::min({kListLength, context.sample_size() - 1, context.summary().largest_k}));
+  const OwnSample sample(context, k);
+  const RowSet points = sample.points();
+  const NeighborView lists = sample.lists();
   const std::vector<double> sizes = subset_sizes(points.size(), parameters.count("sizes"), 3);
-  const bool is_sampled = points.size() < context.size();
-  const std::size_t k =
-      std::max<std::size_t>(2, std::min({kListLength, points.size() - 1, context.summary().largest_k}));
-  const NeighborTable own_lists = is_sampled ? nearest({points, points}, k, executor) : NeighborTable();
-  const NeighborView lists = is_sampled ? own_lists.view() : context.neighbors(k);
   require_continuous(context, lists.first(2), 4);
 
   const double alpha = parameters.real("alpha");

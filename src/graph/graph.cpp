@@ -2,6 +2,7 @@
 
 #include "core/gpu.hpp"
 #include "core/message.hpp"
+#include "core/statistics.hpp"
 #include "graph/graph_data.hpp"
 #include "search/search.hpp"
 
@@ -46,6 +47,21 @@ void NeighborGraph::require_made_from(const Points& points) const {
 
 std::size_t largest_k(std::size_t points, const Geometry& geometry) {
   return points - std::min(points, 1 + 2 * std::min(geometry.exclude_window, points));
+}
+
+double coordinate_magnitude(const RowSet& points) {
+  if (points.space->is_precomputed()) return 0;
+  std::vector<double> magnitudes(std::min<std::size_t>(points.size(), 64));
+  std::vector<double> row(points.space->columns());
+  for (std::size_t point = 0; point < magnitudes.size(); ++point) {
+    if (!points.space->summaries().empty()) {
+      magnitudes[point] = points.space->summaries()[points.rows[point]].magnitude;
+      continue;
+    }
+    points.read(point, row.data());
+    magnitudes[point] = kernels::active().largest_magnitude(ElementType::float64, row.data(), row.size());
+  }
+  return quantile(std::move(magnitudes), 0.95);
 }
 
 std::uint64_t fingerprint_of(const Points& points, Executor& executor) {

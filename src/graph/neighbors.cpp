@@ -165,8 +165,9 @@ NeighborGraph neighbors(const Points& points, std::size_t k, const Options& opti
   graph->distinct = find_distinct(space, options.seed, executor);
   graph->magnitude = coordinate_magnitude({&space, graph->distinct.row});
   std::vector<double> nearest_distance = fill_lists(space, *graph, k, executor);
-  while (std::optional<Distinct> merged = merge_twins(space, graph->distinct, nearest_distance, executor)) {
-    graph->distinct = std::move(*merged);
+  TwinFinder twins;
+  while (const auto leader = twins.leaders({&space, graph->distinct.row}, nearest_distance, executor)) {
+    graph->distinct = merge_points(graph->distinct, *leader);
     patch_every_point(space, *graph, executor);
     nearest_distance = first_distances(graph->patches.view());
   }

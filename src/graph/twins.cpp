@@ -1,66 +1,96 @@
 #include "graph/twins.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
+#include <mutex>
 
-#include "core/statistics.hpp"
+#include "graph/graph_data.hpp"
 #include "search/search.hpp"
 
 namespace dimscope {
 namespace {
 
-constexpr std::size_t kProbes = 512;
-// A curve that passes near itself looks like a surface, on which its chance pairs would be twins. So twins
-// are believed if there are more than two pairs, or if one would be unlikely in a far lower dimension too.
-constexpr std::size_t kEnoughEvidence = 5;
-constexpr double kCaution = 3;
+/// The first points, which show how large coordinates usually are.
+constexpr std::size_t kGauges = 16;
 
-double hill_estimate(std::span<const Neighbor> neighbors) {
-  double log_ratios = 0;
-  for (const Neighbor& other : neighbors) log_ratios += std::log(neighbors.back().distance / other.distance);
-  return static_cast<double>(neighbors.size() - 1) / log_ratios;
+/// The size of each of a point's coordinates as it was stored, which sets its round-off, in scaled units.
+std::vector<double> stored_sizes(const RowSet& points, std::size_t point) {
+  const Space& space = *points.space;
+  std::vector<double> sizes(space.columns());
+  points.read(point, sizes.data());
+  const ColumnScales& scales = space.scales();
+  const bool is_shifted = !scales.spread.empty() && space.geometry().metric != Metric::cosine;
+  for (std::size_t column = 0; column < sizes.size(); ++column) {
+    double& size = sizes[column];
+    size = std::abs(size + (is_shifted ? scales.centre[column] / scales.spread[column] : 0));
+    if (!space.period().empty() && std::isfinite(space.period()[column])) size += space.period()[column];
+  }
+  return sizes;
+}
+
+/// Whether two points agree in every column, and not merely next to a huge one such as a timestamp.
+class Likeness {
+ public:
+  explicit Likeness(const RowSet& points) : points_(points), usual_(points.space->columns()) {
+    for (std::size_t point = 0; point < std::min(points.size(), kGauges); ++point) {
+      std::ranges::transform(usual_, stored_sizes(points, point), usual_.begin(), std::ranges::max);
+    }
+  }
+
+  bool holds(Id point, Id other) const {
+    // Sums that cancel lose far more than their own last bit, and a column may hold only float64 round-off.
+    constexpr double kOfColumn = 1e-3;
+    constexpr double kOfRow = 1e-13;
+    if (points_.space->is_precomputed()) return true;
+    const std::vector<double> own = stored_sizes(points_, point);
+    const double least = kOfRow * std::ranges::max(own);
+    std::vector<double> origin(own.size());
+    std::vector<double> offset(own.size());
+    points_.read(point, origin.data());
+    points_.space->read_offset(points_.rows[other], origin.data(), offset.data());
+    for (std::size_t column = 0; column < own.size(); ++column) {
+      if (std::abs(offset[column]) > least + kOfColumn * std::max(own[column], usual_[column])) return false;
+    }
+    return true;
+  }
+
+ private:
+  RowSet points_;
+  std::vector<double> usual_;
+};
+
+/// Makes each suspect and its twins follow the first of them. Returns a point of each group that fills its
+/// lists of `depth`, and so needs longer ones.
+std::vector<Id> link_twins(const RowSet& points, std::span<const Id> suspects, std::size_t depth,
+                           const TwinRule& rule, std::span<Id> leader, Executor& executor) {
+  const Likeness likeness(points);
+  std::vector<Id> crowded;
+  std::mutex mutex;
+  const auto link = [&](std::size_t suspect, std::span<Neighbor> neighbors) {
+    const Id point = suspects[suspect];
+    const double round_off = std::min(round_off_of(points, point), rule.widest());
+    std::vector<double> distances(neighbors.size());
+    std::ranges::transform(neighbors, distances.begin(), &Neighbor::distance);
+    std::size_t twins = rule.count(distances, round_off);
+    while (twins > 0 && !likeness.holds(point, neighbors[twins - 1].id))
+      twins = rule.count(distances, distances[twins - 1] / 2);
+    const bool is_crowded = distances[depth - 2] <= round_off;
+    Id first = point;
+    for (const Neighbor& twin : neighbors.first(is_crowded ? depth - 1 : twins))
+      first = std::min(first, twin.id);
+
+    const std::scoped_lock lock(mutex);
+    if (is_crowded) return crowded.push_back(first);
+    leader[point] = std::min(leader[point], first);
+    for (const Neighbor& twin : neighbors.first(twins)) leader[twin.id] = std::min(leader[twin.id], first);
+  };
+  visit_nearest({{points.space, points.rows_at(suspects)}, points}, depth, link, executor);
+  std::ranges::sort(crowded);
+  crowded.erase(std::unique(crowded.begin(), crowded.end()), crowded.end());
+  return crowded;
 }
 
 }  // namespace
-
-std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, double points,
-                        double caution) {
-  constexpr double kSmallestGap = 1e3;
-  constexpr double kFalseMerges = 1e-3;
-  std::size_t twins = 0;
-  for (std::size_t i = 1; i + 1 < neighbors.size() && neighbors[i - 1].distance <= round_off; ++i) {
-    const double gap = neighbors[i].distance / neighbors[i - 1].distance;
-    if (gap < kSmallestGap) continue;
-    // In dimension d, a gap arises by chance with probability gap^-d.
-    const double dimension = hill_estimate(neighbors.subspan(i)) / caution;
-    if (points * std::pow(gap, -std::max(dimension, 1.0)) < kFalseMerges) twins = i;
-  }
-  return twins;
-}
-
-double round_off_of(const RowSet& points, std::size_t point) {
-  const std::vector<double> origin(points.space->columns());
-  std::vector<double> scratch(origin.size());
-  double length = 0;
-  points.space->distances(origin.data(), points.rows.subspan(point, 1), &length, scratch.data());
-  return kTwinRoundOff * length;
-}
-
-double coordinate_magnitude(const RowSet& points) {
-  if (points.space->is_precomputed()) return 0;
-  std::vector<double> magnitudes(std::min<std::size_t>(points.size(), 64));
-  std::vector<double> row(points.space->columns());
-  for (std::size_t point = 0; point < magnitudes.size(); ++point) {
-    if (!points.space->summaries().empty()) {
-      magnitudes[point] = points.space->summaries()[points.rows[point]].magnitude;
-      continue;
-    }
-    points.read(point, row.data());
-    magnitudes[point] = kernels::active().largest_magnitude(ElementType::float64, row.data(), row.size());
-  }
-  return quantile(std::move(magnitudes), 0.95);
-}
 
 std::vector<double> first_distances(const NeighborView& lists) {
   std::vector<double> distances(lists.size());
@@ -69,57 +99,59 @@ std::vector<double> first_distances(const NeighborView& lists) {
   return distances;
 }
 
-std::optional<Distinct> merge_twins(const Space& space, const Distinct& distinct,
-                                    std::span<const double> nearest_distance, Executor& executor) {
-  if (space.is_precomputed() || space.norm() == kernels::Norm::hamming) return std::nullopt;
-  const RowSet points{&space, distinct.row};
-  // Measuring every point's length would cost a pass over the data; few are much longer than these.
-  double generous_round_off = 0;
-  for (std::size_t point = 0; point < std::min<std::size_t>(points.size(), 16); ++point) {
-    generous_round_off = std::max(generous_round_off, 64 * round_off_of(points, point));
-  }
+double round_off_of(const RowSet& points, std::size_t point) {
+  const std::vector<double> sizes = stored_sizes(points, point);
+  // A distance matrix does not show where the origin is, so the furthest row stands in for it.
+  if (points.space->is_precomputed()) return kTwinRoundOff * std::ranges::max(sizes);
+  const std::vector<double> origin(sizes.size());
+  const Id only = 0;
+  double length = 0;
+  kernels::active().distances({points.space->norm(), sizes.size(), nullptr}, origin.data(),
+                              ElementType::float64, sizes.data(), &only, 1, &length);
+  return kTwinRoundOff * length;
+}
+
+std::vector<Id> twin_suspects(const RowSet& points, std::span<const double> nearest_distance) {
+  // Measuring every point's length would cost a pass over the data; few are much longer than the gauges.
+  double generous = 0;
+  for (std::size_t point = 0; point < std::min(points.size(), kGauges); ++point)
+    generous = std::max(generous, 64 * round_off_of(points, point));
   std::vector<Id> suspects;
-  std::vector<Id> suspect_rows;
-  std::vector<double> round_off;
   for (std::size_t point = 0; point < nearest_distance.size(); ++point) {
-    if (nearest_distance[point] > generous_round_off || nearest_distance[point] > round_off_of(points, point))
-      continue;
-    suspects.push_back(static_cast<Id>(point));
-    suspect_rows.push_back(distinct.row[point]);
-    round_off.push_back(round_off_of(points, point));
+    const double distance = nearest_distance[point];
+    if (distance <= generous && distance <= round_off_of(points, point))
+      suspects.push_back(static_cast<Id>(point));
   }
+  return suspects;
+}
+
+std::optional<std::vector<Id>> TwinFinder::leaders(const RowSet& points,
+                                                   std::span<const double> nearest_distance,
+                                                   Executor& executor) {
+  const std::size_t deepest = largest_k(points.size(), points.space->geometry());
+  if (deepest < 3 || points.space->norm() == kernels::Norm::hamming) return std::nullopt;
+  std::vector<Id> suspects = twin_suspects(points, nearest_distance);
   if (suspects.empty()) return std::nullopt;
+  std::size_t depth = std::min(TwinRule::kDepth, deepest);
+  if (!rule_) {
+    const RowSet probes = points.head(std::min(points.size(), TwinRule::kProbes));
+    std::vector<double> round_offs(probes.size());
+    for (std::size_t probe = 0; probe < probes.size(); ++probe)
+      round_offs[probe] = round_off_of(points, probe);
+    rule_.emplace(nearest({probes, points}, depth, executor).view(), round_offs, points.size());
+  }
+  // Under a large offset every point is within round-off of another.
+  std::erase_if(suspects, [&](Id point) { return nearest_distance[point] > rule_->widest(); });
 
   std::vector<Id> leader = first_ids(points.size());
-  std::vector<Id> nearest_twin = suspects;
-  std::atomic<std::size_t> evidence = 0;
-  const auto examine = [&](std::size_t count) {
-    const auto follow_first_twin = [&](std::size_t suspect, std::span<Neighbor> neighbors) {
-      Id& first = leader[suspects[suspect]];
-      const std::size_t twins =
-          count_twins(neighbors, round_off[suspect], static_cast<double>(points.size()));
-      for (const Neighbor& twin : neighbors.first(twins)) first = std::min(first, twin.id);
-      if (twins == 0) return;
-      nearest_twin[suspect] = neighbors[0].id;
-      const bool is_sure =
-          count_twins(neighbors, round_off[suspect], static_cast<double>(points.size()), kCaution) > 0;
-      evidence += is_sure ? kEnoughEvidence : 1;
-    };
-    evidence = 0;
-    visit_nearest({RowSet{&space, suspect_rows}.head(count), points}, kTwinDepth, follow_first_twin,
-                  executor);
-    return evidence >= kEnoughEvidence;
-  };
-  // Under a large offset every point is a suspect; a sample shows whether any is a twin.
-  if (suspects.size() > kProbes && !examine(kProbes)) return std::nullopt;
-  if (!examine(suspects.size())) return std::nullopt;
-  // A suspect's twin may lie beyond the first points, and then has not been examined itself.
-  for (std::size_t suspect = 0; suspect < suspects.size(); ++suspect) {
-    Id& first = leader[nearest_twin[suspect]];
-    first = std::min(first, leader[suspects[suspect]]);
+  while (!suspects.empty()) {
+    suspects = link_twins(points, suspects, depth, *rule_, leader, executor);
+    if (depth == deepest) break;
+    depth = std::min(16 * depth, deepest);
   }
+  if (leader == first_ids(points.size())) return std::nullopt;
   for (Id& first : leader) first = leader[first];
-  return merge_points(distinct, leader);
+  return leader;
 }
 
 }  // namespace dimscope

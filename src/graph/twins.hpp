@@ -1,39 +1,35 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <vector>
 
-#include "core/distinct.hpp"
 #include "core/space.hpp"
 #include "core/table.hpp"
-#include "search/search.hpp"
+#include "graph/twin_rule.hpp"
 
 namespace dimscope {
-
-/// The size of the coordinates, which sets the size of their round-off: the 95th percentile, over the first
-/// 64 points, of each point's largest magnitude. 0 for precomputed distances.
-double coordinate_magnitude(const RowSet& points);
 
 /// The first distance of every list; 0 where lists are empty.
 std::vector<double> first_distances(const NeighborView& lists);
 
-/// The most that twins differ by, as a share of their length.
-inline constexpr double kTwinRoundOff = 4 * 0x1p-23;
-/// The neighbours that it takes to tell twins from chance.
-inline constexpr std::size_t kTwinDepth = 64;
-
 /// The most that a point's twins differ from it by.
 double round_off_of(const RowSet& points, std::size_t point);
 
-/// How many of a point's first neighbours, among this many `points`, are its twins.
-/// Their dimension is taken to be `caution` times lower than it looks.
-std::size_t count_twins(std::span<const Neighbor> neighbors, double round_off, double points,
-                        double caution = 1);
+/// Those of the first points whose `nearest_distance` is within their round-off.
+std::vector<Id> twin_suspects(const RowSet& points, std::span<const double> nearest_distance);
 
-/// Merges twins: points that differ only by float32 round-off, and are so much closer to each other than to
-/// their other neighbours that chance cannot explain it. Nothing, if there are none.
-/// `nearest_distance` has, for each of the first points (only their twins are sought), the distance to its
-/// nearest neighbour.
-std::optional<Distinct> merge_twins(const Space& space, const Distinct& distinct,
-                                    std::span<const double> nearest_distance, Executor& executor);
+/// Finds twins (see `TwinRule`) in one data set, by the same rule after some have been merged.
+class TwinFinder {
+ public:
+  /// For each point, the first of its twins or else itself, as `merge_points` takes them; nothing if there
+  /// are no twins. Only those of the first points are sought: `nearest_distance` has, for each of these, at
+  /// most the distance to its nearest neighbour.
+  std::optional<std::vector<Id>> leaders(const RowSet& points, std::span<const double> nearest_distance,
+                                         Executor& executor);
+
+ private:
+  std::optional<TwinRule> rule_;
+};
 
 }  // namespace dimscope

@@ -128,8 +128,9 @@ class Model {
 Result score_auto(const Context& context, const Fields& parameters) {
   if (!context.has_points()) {
     fail(
-        "it needs the points in memory, not only their neighbours; pass the points, with the graph beside "
-        "them, or use method=dao");
+        "it needs the points, not only their neighbours; pass the points, or choose a method that a graph "
+        "is ",
+        "enough for: dao, slof, lof, knn or idos");
   }
   Executor& executor = context.executor();
   const std::size_t k = parameters.count("k");

@@ -20,12 +20,6 @@ std::vector<Id> spread_over(std::span<const Id> ordered, std::size_t count) {
   return chosen;
 }
 
-std::vector<Id> rows_at(const RowSet& points, std::span<const Id> positions) {
-  std::vector<Id> rows(positions.size());
-  std::ranges::transform(positions, rows.begin(), [&](Id position) { return points.rows[position]; });
-  return rows;
-}
-
 void visit_landmarks(const RowSet& queries, const RowSet& landmarks, std::size_t k, const NeighborSink& sink,
                      Executor& executor) {
   // Queries from a space of their own have no exclusion window, which could hide every landmark.

@@ -19,9 +19,6 @@ std::size_t typical_count(const Context& context);
 /// priority, stays the same when the data is rescaled, rotated or given as distances.
 std::vector<Id> spread_over(std::span<const Id> ordered, std::size_t count);
 
-/// The rows of the points at `positions`.
-std::vector<Id> rows_at(const RowSet& points, std::span<const Id> positions);
-
 /// Gives `sink` the `k` nearest landmarks of each query, leaving out one that the query coincides with. So a
 /// new row is measured exactly like a fitted one. There must be more than `k` landmarks.
 void visit_landmarks(const RowSet& queries, const RowSet& landmarks, std::size_t k, const NeighborSink& sink,

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "analysis/run.hpp"
+#include "analysis/twin_merge.hpp"
 #include "core/declare.hpp"
 #include "core/message.hpp"
 #include "core/statistics.hpp"
@@ -88,7 +89,7 @@ void add_columns(const Context& context, const Space& own, const std::vector<std
       others.resize(wider.size());
       std::ranges::transform(wider, others.begin(), &Neighbor::id);
     }
-    const std::vector<Id> other_rows = rows_at(points, others);
+    const std::vector<Id> other_rows = points.rows_at(others);
     reasons[i].columns = differing_columns(own, reasons[i].row, {points.space, other_rows}, count);
   };
   visit_landmarks({&own, rows}, wide, wide.size() / 4, compare, context.executor());
@@ -158,7 +159,7 @@ std::vector<Reason> outlier_reasons(const Input& input, std::span<const std::siz
   if (rows.empty()) return {};
   Shared shared{*source, options, executor};
   const Asked asked(shared, rows, new_space ? &*new_space : nullptr);
-  while (!input.graph && merge_twins(shared, longest_list(used)))
+  while (!input.graph && merge_twins(shared, {.target_k = longest_list(used)}))
     used = fitted_parameters(source->summary(), parameters);
 
   const std::size_t longest = longest_list(used);

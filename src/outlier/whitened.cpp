@@ -85,7 +85,7 @@ std::vector<double> WhitenedDistance::whiten(const Frame::Placed& placed, Execut
 
 std::optional<WhitenedDistance> WhitenedDistance::fit(const RowSet& points, std::span<const Id> landmarks,
                                                       std::vector<double> remoteness, Executor& executor) {
-  const std::vector<Id> rows = rows_at(points, landmarks);
+  const std::vector<Id> rows = points.rows_at(landmarks);
   const RowSet landmark_set{points.space, rows};
   const std::size_t most_axes = std::min(kMostAxes, points.size() / kPointsPerAxis);
   // Where there are too many dimensions, a few landmarks usually show it.

@@ -19,7 +19,7 @@ double hill_or_one(std::span<const Neighbor> neighbors) {
 
 WideDao::WideDao(const RowSet& points, std::span<const Id> landmarks, Executor& executor)
     : space_(points.space),
-      landmarks_(rows_at(points, landmarks)),
+      landmarks_(points.rows_at(landmarks)),
       k_(std::min(std::max<std::size_t>(landmarks.size() / 4, 4), landmarks.size() / 2)),
       log_radius_(landmarks.size()),
       lid_(landmarks.size()),

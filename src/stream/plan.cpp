@@ -47,13 +47,11 @@ Budget::Budget(const Shape& shape, const std::vector<Request>& requests, const O
     try {
       const Needs needs =
           method.needs(resolve_parameters(method.name, method.parameters, request.parameters));
-      const bool is_per_row = request.task == Task::local || request.task == Task::outliers;
-      if (is_per_row || needs.every_point || !is_sampled)
-        every_k = std::max({every_k, needs.k, needs.optional_k});
+      if (is_per_row(request.task) || !is_sampled) every_k = std::max({every_k, needs.k, needs.optional_k});
       const bool reads_points = needs.points || needs.vectors || needs.angles || needs.k == 0;
-      if (!is_per_row && !needs.every_point && !reads_points) continue;
+      if (!is_per_row(request.task) && !reads_points) continue;
       wants_rows = true;
-      gathers |= is_per_row || !request.may_refuse || can_gather(shape);
+      gathers |= is_per_row(request.task) || !request.may_refuse || can_gather(shape);
     } catch (const Error& error) {
       if (!request.may_refuse) fail(method.name, ": ", error.what());
     }

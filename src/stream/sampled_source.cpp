@@ -39,10 +39,8 @@ class SampledSource final : public Source {
     return std::nullopt;
   }
 
-  bool merge_twins(const NeighborView& lists, Executor& /*executor*/) override {
-    for (std::size_t point = 0; point < lists.size(); ++point) {
-      if (lists.distances(point)[0] <= round_off_of({&space_, ids_}, point)) throw NeedsAllRows();
-    }
+  bool merge_twins(std::span<const double> nearest_distance, Executor& /*executor*/) override {
+    if (!twin_suspects({&space_, ids_}, nearest_distance).empty()) throw NeedsAllRows();
     return false;
   }
 

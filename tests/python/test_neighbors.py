@@ -178,20 +178,6 @@ def test_a_graph_gives_the_results_of_its_points_also_after_saving(points, tmp_p
             assert ds.outliers(source, "lof", k=k).warnings == expected.warnings
 
 
-def test_twins_are_merged_but_close_points_under_an_offset_are_not():
-    points = cloud(2000, 5).astype(np.float32)
-    merged = ds.local_dimension(with_twins(points))
-    assert merged.n_distinct == 2000
-    np.testing.assert_allclose(merged.values[:2000], ds.local_dimension(points).values, rtol=1e-4)
-    for columns in (1, 5):
-        assert ds.local_dimension(cloud(2000, columns) + 1e7).n_distinct == 2000
-
-
-def test_close_points_on_a_tightly_wound_curve_are_not_twins():
-    spirals = (ds.datasets.manifold("M13b_Spiral", n=5000, seed=seed) for seed in range(40))
-    assert [ds.dimension(spiral, "l2n2").n_distinct for spiral in spirals] == [5000] * 40
-
-
 def test_imported_arrays_with_or_without_the_self_column():
     points = cloud()
     search = NearestNeighbors().fit(points)

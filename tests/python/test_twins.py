@@ -1,0 +1,96 @@
+"""Rows that are equal up to round-off count as one, and rows that are merely close do not."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+
+import dimscope as ds
+
+
+def cloud(rows, columns, seed=0):
+    return np.random.default_rng(seed).normal(size=(rows, columns)).astype(np.float32)
+
+
+def circle(rows, seed=0):
+    angles = np.random.default_rng(seed).uniform(0, 2 * np.pi, rows)
+    return np.c_[np.cos(angles), np.sin(angles)].astype(np.float32)
+
+
+def with_twins(points, count):
+    return np.vstack([points, np.nextafter(points[:count], np.float32(1e9))])
+
+
+def jittered(points):
+    return points * (1 + np.random.default_rng(1).integers(-2, 3, points.shape) * 2.0**-23).astype(np.float32)
+
+
+def assert_lids_unchanged(clean, dirty, **options):
+    expected, found = (ds.local_dimension(points, **options) for points in (clean, dirty))
+    assert found.n_distinct == expected.n_distinct
+    np.testing.assert_allclose(found.values[: len(expected.values)], expected.values, rtol=2e-3)
+
+
+@pytest.mark.parametrize("columns", [2, 3, 8])
+@pytest.mark.parametrize("rows", [400, 6000])
+def test_a_lone_pair_is_merged(rows, columns):
+    points = cloud(rows, columns)
+    assert_lids_unchanged(points, with_twins(points, 1))
+
+
+@pytest.mark.parametrize(
+    "points", [cloud(3000, 1), circle(500), circle(8000)], ids=["line", "circle", "dense"]
+)
+@pytest.mark.parametrize("share", [0.04, 1])
+def test_frequent_twins_on_a_curve_are_merged(points, share):
+    found = ds.dimension(with_twins(points, int(share * len(points))), "l2n2")
+    assert found.n_distinct == pytest.approx(len(points), rel=0.003)
+    assert found.value == pytest.approx(ds.dimension(points, "l2n2").value, rel=0.02)
+
+
+def test_chance_pairs_on_a_curve_are_not_twins():
+    spirals = (ds.datasets.manifold("M13b_Spiral", n=5000, seed=seed) for seed in range(40))
+    assert [ds.dimension(spiral, "l2n2").n_distinct for spiral in spirals] == [5000] * 40
+    cantor = 2 * np.random.default_rng(0).integers(2, size=(3000, 32)) @ 3.0 ** -np.arange(1, 33)
+    assert ds.dimension(cantor, "mle").n_distinct >= len(np.unique(cantor)) - 3
+
+
+@pytest.mark.parametrize("columns", [1, 5])
+def test_close_points_under_an_offset_are_not_twins(columns):
+    assert ds.local_dimension(cloud(2000, columns).astype(float) + 1e7).n_distinct == 2000
+
+
+def test_rows_that_share_a_huge_value_are_not_twins():
+    points = cloud(2000, 5).astype(float)
+    dated = np.c_[points, 1.7e9 + 86400 * (np.arange(2000) // 20)]
+    far_group = np.vstack([points[:-30], points[-30:] + 1e9])
+    points[:30, 0] = 1e9
+    assert [ds.outliers(data).n_distinct for data in (dated, far_group, points)] == [2000] * 3
+
+
+@pytest.mark.parametrize("copies", [40, 1500])
+def test_a_group_of_any_size_is_merged(copies):
+    points = cloud(2000, 8)
+    assert_lids_unchanged(points, np.vstack([points, jittered(np.repeat(points[:1], copies, axis=0))]))
+
+
+def test_twins_are_found_in_every_geometry():
+    points = cloud(1000, 5)
+    assert_lids_unchanged(pdist(points), pdist(with_twins(points, 40)), metric="precomputed")
+    assert_lids_unchanged(points % 6, with_twins(points % 6, 40), period=6)
+    assert ds.local_dimension(with_twins(points + 100, 40), scaling="standard").n_distinct == 1000
+
+
+@pytest.mark.parametrize("method", ["abide", "wodcap", "corrint", "mle"])
+def test_a_long_stream_counts_twins_as_one(method):
+    points = cloud(130_000, 3)
+    options = {"method": method, "n_queries": 2000}
+    found = ds.dimension(with_twins(points, len(points)), memory="20MB", **options)
+    assert found.value == pytest.approx(ds.dimension(points, **options).value, rel=0.03)
+
+
+def test_a_few_twins_in_its_sample_do_not_move_fishers():
+    points = cloud(4000, 24)
+    expected = ds.dimension(points, "fishers", n_queries=3000).value
+    assert ds.dimension(with_twins(points, 4), "fishers", n_queries=3000).value == pytest.approx(
+        expected, rel=0.02
+    )
