@@ -49,6 +49,13 @@ void require_few_ties(double share, double most) {
        "which is too many for this estimate to hold; use the auto method");
 }
 
+void require_possible(const Context& context, double dimension, std::string_view advice) {
+  const std::size_t columns = context.summary().columns;
+  if (columns == 0 || !(dimension > 1.5 * static_cast<double>(columns))) return;
+  fail("the estimate is far above the data's ", counted(columns, "column"),
+       ", because the rows are spaced more evenly than a random sample, as on a mesh", advice);
+}
+
 void warn_of_ties(std::size_t count, Result& result) {
   if (count == 0) return;
   result.warnings.push_back(

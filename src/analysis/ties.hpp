@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <string_view>
 
 #include "analysis/context.hpp"
 
@@ -30,6 +30,11 @@ class Ties {
 
 /// Throws `Error`, pointing to the auto method, if more than `most` of the ratios are tied.
 void require_few_ties(double share, double most);
+
+/// Throws `Error`, ending in `advice`, if an estimate of at least `dimension` is far above the number of
+/// columns. Rows that nearly form a grid have no ties, but their nearest distances are nearly equal.
+void require_possible(const Context& context, double dimension,
+                      std::string_view advice = "; use the auto method");
 
 /// Says how many ratios were left out as ties, if any were.
 void warn_of_ties(std::size_t count, Result& result);

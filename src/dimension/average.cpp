@@ -67,6 +67,8 @@ Result average(const Averaged& averaged, const Context& context, const Fields& p
   Result result = estimate_with_interval(
       context, value, values, averaged.reads_shapes ? overlap_inflation(values, lists) : kBothEnds);
   require_few_ties(static_cast<double>(undefined) / static_cast<double>(lists.size()), kMostUndefined);
+  // Means over few neighbours read this high on any data.
+  if (result.interval && lists.k() >= 20) require_possible(context, result.interval->low);
   warn_of_ties(undefined, result);
   return result;
 }

@@ -50,6 +50,7 @@ Result estimate_corrint(const Context& context, const Fields& parameters) {
   });
   Result result =
       estimate_with_interval(context, std::log(total.outer / total.inner) / span, influences, kWithHubs);
+  if (result.interval) require_possible(context, result.interval->low);
   result.parameters.set_count("j", j);
   result.details.set("radii", std::vector{radii.inner, radii.outer});
   return result;

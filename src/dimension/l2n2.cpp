@@ -65,6 +65,7 @@ Result estimate_l2n2(const Context& context, const Fields& parameters) {
   Result result;
   result.value = dimension_at(mean_l);
   result.interval = {dimension_at(mean_l - margin), dimension_at(mean_l + margin)};
+  if (!parameters.has("constants")) require_possible(context, result.interval->low);
   result.parameters.set_count("j", ranks.j);
   result.details.set("mean_l", mean_l);
   result.details.set("alpha", line.alpha);

@@ -71,6 +71,8 @@ Result estimate_ph(const Context& context, const Fields& parameters) {
   });
 
   Result result = estimate_without_interval(alpha / (1 - mean(slopes)));
+  // With no interval to go by, only many points rule out chance.
+  if (points.size() >= 256) require_possible(context, result.value);
   result.details.set("tree_length", total_length(whole, 1, 1));
   note_own_sample(context, points.size(), "joined to each other", result);
   return result;

@@ -60,6 +60,7 @@ Result estimate_twonn(const Context& context, const Fields& parameters) {
   const std::size_t kept = std::clamp<std::size_t>(wanted, 1, x.size() - (is_line ? 1 : 0));
   const double d = is_line ? fit_line(x, kept) : fit_likelihood(x, kept);
   Result result = estimate_with_interval(context, d, x);
+  if (result.interval) require_possible(context, result.interval->low);
   result.parameters.set("discard", discard);
   warn_of_ties(lists.size() - x.size(), result);
   return result;

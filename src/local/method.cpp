@@ -5,6 +5,7 @@
 
 #include "core/declare.hpp"
 #include "core/message.hpp"
+#include "core/statistics.hpp"
 #include "local/summaries.hpp"
 #include "search/search.hpp"
 
@@ -71,17 +72,29 @@ std::vector<double> smoothed(const LocalEstimator& estimator, const Context& con
   return values;
 }
 
-/// The shells of a grid bias a ratio of distances by half or more, unless they leave it plainly undefined.
+/// The shells of a grid bias a ratio of distances by half or more, or leave most of them undefined.
 void require_no_grid(const LocalEstimator& estimator, const Context& context, std::size_t k,
-                     std::span<const double> values) {
+                     const std::vector<double>& values) {
+  constexpr const char* kAdvice = "; use the mom or ess method, or auto for the dimension of the whole";
+  constexpr std::size_t kProbes = 256;
+  if (k < 3 || estimator.most_on_grid == 1) return;
+  const Ties ties = ties_of_points(context, k);
+  const NeighborView lists = context.targets(k);
+  // Where whole lists are tied, NaN says it all. New rows that lie off the grid see no shells.
+  if (ties.share(lists, k, 1) > 0.5 || (context.has_new_rows() && ties.share(lists, 3, 2) <= 0.5)) return;
+  const NeighborView fitted =
+      context.has_new_rows() ? context.covering(first_ids(std::min(context.size(), kProbes)), k).targets(k)
+                             : lists;
   const auto undefined =
       static_cast<std::size_t>(std::ranges::count_if(values, [](double lid) { return std::isnan(lid); }));
-  if (k < 3 || context.has_new_rows() || 2 * undefined > values.size()) return;
-  const double share = ties_of_points(context, k).share(context.neighbors(k), 3, 1);
-  if (share <= estimator.most_on_grid) return;
-  fail(std::round(100 * share),
-       "% of the rows have tied neighbour distances, as gridded data does, which is too many for ",
-       "this estimate to hold; use the mom or ess method, or auto for the dimension of the whole");
+  const bool is_undefined = 2 * undefined > values.size();
+  const double share = ties.share(fitted, is_undefined ? 2 : 3, 1);
+  if (share > (is_undefined ? 0.1 : estimator.most_on_grid)) {
+    fail(std::round(100 * share), "% of the rows have tied neighbour distances, as gridded data does, ",
+         "which is too many for this estimate to hold", kAdvice);
+  }
+  // Fewer neighbours or rows can read this high by chance.
+  if (k >= 20 && values.size() >= kProbes) require_possible(context, median(values), kAdvice);
 }
 
 void add_summaries(const Context& context, const Fields& parameters, Result& result) {

@@ -188,3 +188,10 @@ def test_intervals_cover_the_mean_estimate():
         values, low, high = np.array([(result.value, *result.interval) for result in results]).T
         assert np.mean((low < values.mean()) & (values.mean() < high)) > 0.89, results[0].method
         assert np.mean(high - low) < 2 * 3.92 * values.std(), results[0].method
+
+
+@pytest.mark.parametrize("method", ["l2n2", "twonn", "ph", "corrint", "mada"])
+def test_a_jittered_grid_is_refused_where_it_would_read_far_above_its_columns(method):
+    grid = np.indices((40, 40)).reshape(2, -1).T + np.random.default_rng(0).normal(0, 0.02, (1600, 2))
+    with pytest.raises(ds.InputError, match=r"2 columns.*evenly.*auto"):
+        ds.dimension(grid, method)

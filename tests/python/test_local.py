@@ -204,6 +204,23 @@ def test_angles_are_refused_where_distances_are_not_euclidean(method):
         lids(pdist(cloud(), "cityblock"), method, metric="precomputed")
 
 
+@pytest.mark.parametrize("sides", [(500,), (30, 40), (6, 6, 6, 6)])
+def test_twonn_refuses_a_grid(sides):
+    with pytest.raises(ds.InputError, match=r"tied.*mom or ess"):
+        lids(0.3 * np.indices(sides).reshape(len(sides), -1).T, "twonn")
+
+
+def test_a_grid_is_refused_with_jitter_and_as_the_reference_of_its_own_rows():
+    grid = np.indices((30, 40)).reshape(2, -1).T
+    jitter = np.random.default_rng(0).normal(size=grid.shape)
+    for method in ("mle", "ed", "twonn"):
+        with pytest.raises(ds.InputError, match=r"evenly.*mom or ess"):
+            lids(grid + 0.01 * jitter, method)
+    with pytest.raises(ds.InputError, match=r"tied.*mom or ess"):
+        lids(grid[::7], "mle", reference=grid)
+    assert np.median(lids(grid + 0.3 * jitter, "mle", reference=grid)) == pytest.approx(2, rel=0.15)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("method", ["mle", "mom", "ed", "ged", "tle"])
 def test_equal_distances_give_nan_not_a_huge_number(method, dtype):
