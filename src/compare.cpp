@@ -36,6 +36,14 @@ std::vector<Result> too_small(const std::vector<Request>& requests, std::size_t 
   return results;
 }
 
+/// The distinct rows that a group's estimates rest on; SIZE_MAX if it has none.
+std::size_t rows_used(const std::vector<Result>& results) {
+  for (const Result& result : results) {
+    if (result.details.has("n_distinct")) return result.details.count("n_distinct");
+  }
+  return SIZE_MAX;
+}
+
 bool is_refused(const Result& result) {
   return !result.warnings.empty() && result.warnings.back().code == "refused";
 }
@@ -85,13 +93,25 @@ std::vector<Comparison> compare(const std::vector<Group>& groups, const std::vec
     fail("no group has the ", kSmallestGroup, " distinct rows that a comparison needs");
   }
   const auto smallest = std::ranges::find(distinct, size) - distinct.begin();
-  Options matched = options;
-  matched.max_points = size = std::min(size, options.max_points.value_or(size));
+  size = std::min(size, options.max_points.value_or(size));
+  const auto estimate = [&](std::size_t g, std::size_t points) {
+    Options matched = options;
+    matched.max_points = points;
+    return analyze(groups[g].points, lenient, matched);
+  };
+  std::vector<std::vector<Result>> estimates(groups.size());
+  for (std::size_t g = 0; g < groups.size(); ++g)
+    estimates[g] = distinct[g] < kSmallestGroup ? too_small(requests, distinct[g]) : estimate(g, size);
 
+  // Twins show only in a search, and can leave one group with fewer distinct rows than the others.
+  const std::size_t drawn = size;
+  for (const std::vector<Result>& results : estimates)
+    size = std::min(size, std::max(kSmallestGroup, rows_used(results)));
   std::vector<Comparison> comparisons(requests.size(), {size, {}, {}});
   for (std::size_t g = 0; g < groups.size(); ++g) {
-    std::vector<Result> results = distinct[g] < kSmallestGroup ? too_small(requests, distinct[g])
-                                                               : analyze(groups[g].points, lenient, matched);
+    std::vector<Result>& results = estimates[g];
+    if (const std::size_t used = rows_used(results); used > size && used != SIZE_MAX)
+      results = estimate(g, drawn * size / used);
     for (std::size_t i = 0; i < results.size(); ++i) {
       results[i].details.set_count("group_rows", groups[g].points.rows());
       comparisons[i].results.push_back(std::move(results[i]));

@@ -20,16 +20,28 @@ struct Job {
   std::string refusal;
 };
 
-void require_needs(const Needs& needs, const Context& context) {
+/// The methods of `task` that, with their defaults, read only neighbour lists.
+std::string methods_for_lists(Task task) {
+  std::string names;
+  for (const Method& method : methods()) {
+    if (method.task != task || reads_points(method.needs(resolve_parameters(method.name, method.parameters, {}))))
+      continue;
+    names += (names.empty() ? "" : ", ") + method.name;
+  }
+  return names;
+}
+
+void require_needs(Task task, const Needs& needs, const Context& context) {
   const Summary& data = context.summary();
   const Metric metric = data.geometry.metric;
   if ((needs.vectors || (needs.angles && metric != Metric::precomputed)) && metric != Metric::euclidean &&
       metric != Metric::cosine) {
     fail("it uses angles or spectra, which have no meaning with the ", metric_name(metric), " metric");
   }
-  if ((needs.vectors || needs.angles || needs.points) && !context.has_points()) {
-    fail("it needs the points in memory, not only their neighbours; ",
-         data.stored_k > 0 ? "pass the points" : "raise the memory limit", ", or choose another method");
+  if (reads_points(needs) && !context.has_points()) {
+    if (data.stored_k == 0) fail("it needs the points in memory; raise the memory limit, or choose another method");
+    fail("it needs the points, not only their neighbours; pass the points, or choose a method that a graph is ",
+         "enough for: ", methods_for_lists(task));
   }
   // Asking for lists that cannot be had fails at once, with the cause.
   if (needs.k > data.available_k) context.neighbors(needs.k);
@@ -59,7 +71,7 @@ std::vector<Job> plan_jobs(const Context& context, const std::vector<Request>& r
       job.parameters = resolve_parameters(job.method->name, job.method->parameters, requests[i].parameters,
                                           default_k_limit);
       job.needs = job.method->needs(job.parameters);
-      require_needs(job.needs, context);
+      require_needs(job.method->task, job.needs, context);
     });
   }
   return jobs;

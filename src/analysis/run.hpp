@@ -9,6 +9,8 @@ namespace dimscope {
 
 inline bool is_per_row(Task task) { return task == Task::local || task == Task::outliers; }
 
+inline bool reads_points(const Needs& needs) { return needs.points || needs.vectors || needs.angles; }
+
 /// Throws `Error` for an unknown method or a bad parameter. It needs no data, so it can come before reading.
 void validate_requests(const std::vector<Request>& requests, const Options& options);
 

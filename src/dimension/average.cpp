@@ -63,6 +63,12 @@ Result average(const Averaged& averaged, const Context& context, const Fields& p
   const Ties ties = require_continuous(context, lists, averaged.lattice_tolerance);
   std::vector<double> values = estimate_lists(averaged.estimator, parameters, context, lists, ties);
   const auto undefined = std::ranges::count_if(values, [](double value) { return std::isnan(value); });
+  // A far row's neighbours are all about equally far. Few neighbours give such estimates by chance.
+  const double limit =
+      lists.k() >= 10 && parameters.text("combine") == "mean" ? gross_limit(values) : INFINITY;
+  const auto is_gross = [&](double value) { return value > limit; };
+  const auto gross = std::ranges::count_if(values, is_gross);
+  std::ranges::replace_if(values, is_gross, NAN);
   const double value = combine_estimates(parameters.text("combine"), values);
   Result result = estimate_with_interval(
       context, value, values, averaged.reads_shapes ? overlap_inflation(values, lists) : kBothEnds);
@@ -70,6 +76,7 @@ Result average(const Averaged& averaged, const Context& context, const Fields& p
   // Means over few neighbours read this high on any data.
   if (result.interval && lists.k() >= 20) require_possible(context, result.interval->low);
   warn_of_ties(undefined, result);
+  warn_of_gross(gross, "far row", result);
   return result;
 }
 

@@ -77,6 +77,16 @@ void cap_interval(double cap, Result& result) {
                              std::clamp(result.interval->high, result.value, cap)};
 }
 
+double gross_limit(const std::vector<double>& terms) {
+  return 30 * quantile(terms, std::clamp(1 - 3 / static_cast<double>(terms.size()), 0.5, 0.99));
+}
+
+void warn_of_gross(std::size_t count, const char* what, Result& result) {
+  if (count == 0) return;
+  result.warnings.push_back(
+      {"far_rows", message("left out ", counted(count, what), " that would swamp the estimate")});
+}
+
 void note_own_sample(const Context& context, std::size_t count, std::string_view how, Result& result) {
   if (count == context.size()) return;
   result.details.set_count("n_queries", count);

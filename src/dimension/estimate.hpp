@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "analysis/context.hpp"
 #include "analysis/ties.hpp"
@@ -36,6 +37,12 @@ void cap_interval(double cap, Result& result);
 
 /// `value` alone, or `Error` if it is not a positive number.
 Result estimate_without_interval(double value);
+
+/// Above this, one of `terms` is gross: a far row's, which would swamp a sum of them.
+double gross_limit(const std::vector<double>& terms);
+
+/// Says how many of `what` were left out as gross, if any were.
+void warn_of_gross(std::size_t count, const char* what, Result& result);
 
 /// Says so if a method that draws its own sample used only `count` of the points, in the way `how`.
 void note_own_sample(const Context& context, std::size_t count, std::string_view how, Result& result);

@@ -15,6 +15,7 @@
 #include "core/message.hpp"
 #include "core/special.hpp"
 #include "dimension/estimate.hpp"
+#include "graph/twins.hpp"
 
 namespace dimscope {
 namespace {
@@ -111,7 +112,13 @@ Result estimate_fishers(const Context& context, const Fields& parameters) {
     fail("it uses the principal axes of all points, which periodic columns do not have");
   // One pair of twins would count as inseparable at every alpha.
   const OwnSample sample(context, 1);
-  const RowSet points = sample.points();
+  // One far row would be the only principal component.
+  const std::vector<double> nearest = first_distances(sample.lists());
+  const double limit = gross_limit(nearest);
+  std::vector<Id> kept = first_ids(nearest.size());
+  const std::size_t gross = std::erase_if(kept, [&](Id point) { return nearest[point] > limit; });
+  const std::vector<Id> rows = sample.points().rows_at(kept);
+  const RowSet points{sample.points().space, rows};
   const Directions directions(
       points, principal_components(points, SIZE_MAX, 1 / parameters.real("condition"), context.executor()));
   const Histogram counts = count_pairs(directions, geometry.exclude_window, context.executor());
@@ -132,7 +139,8 @@ Result estimate_fishers(const Context& context, const Fields& parameters) {
       lambert_w(rate / (2 * std::numbers::pi * share * share * alpha * alpha * sine_squared)) / rate);
   result.details.set("alpha", alpha);
   result.details.set_count("n_components", directions.columns);
-  note_own_sample(context, points.size(), "compared with each other", result);
+  warn_of_gross(gross, "far row", result);
+  note_own_sample(context, nearest.size(), "compared with each other", result);
   return result;
 }
 

@@ -76,6 +76,14 @@ Result estimate_knn_graph(const Context& context, const Fields& parameters) {
         }
       });
 
+  const double limit = gross_limit(lengths.front());
+  std::size_t gross = 0;
+  for (std::size_t point = 0; point < lists.size(); ++point) {
+    if (lengths.front()[point] <= limit) continue;
+    for (std::vector<double>& of_size : lengths) of_size[point] = NAN;
+    ++gross;
+  }
+
   // The length per point falls as m^(-gamma / d).
   const std::vector<double> regression = slope_weights(sizes);
   std::vector<double> length_per_point(sizes.size());
@@ -90,9 +98,10 @@ Result estimate_knn_graph(const Context& context, const Fields& parameters) {
   }
   const double d = -gamma / slope;
   for (double& influence : influences) influence *= d * d / gamma;
-  if (!parameters.flag("integer")) return estimate_with_interval(context, d, influences);
-  Result result = estimate_without_interval(d);
-  result.value = best_integer(sizes, length_per_point, gamma, d);
+  const bool is_whole = parameters.flag("integer");
+  Result result = is_whole ? estimate_without_interval(d) : estimate_with_interval(context, d, influences);
+  if (is_whole) result.value = best_integer(sizes, length_per_point, gamma, d);
+  warn_of_gross(gross, "far row", result);
   return result;
 }
 

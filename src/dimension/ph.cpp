@@ -19,9 +19,11 @@ namespace {
 
 constexpr std::size_t kListLength = 20;
 
-double total_length(std::span<const Edge> tree, double alpha, double unit) {
+double total_length(std::span<const Edge> tree, double alpha, double unit, double longest) {
   double sum = 0;
-  for (const Edge& edge : tree) sum += alpha == 1 ? edge.length / unit : std::pow(edge.length / unit, alpha);
+  for (const Edge& edge : tree) {
+    if (edge.length <= longest) sum += alpha == 1 ? edge.length / unit : std::pow(edge.length / unit, alpha);
+  }
   return sum;
 }
 
@@ -57,7 +59,11 @@ Result estimate_ph(const Context& context, const Fields& parameters) {
   const double unit = lists.distances(0).back();
   const std::vector<Id> ids = intrinsic_order(lists);
   const std::vector<Edge> whole = spanning_tree(points, lists, ids, {}, executor);
-  const double whole_length = total_length(whole, alpha, unit);
+  std::vector<double> edges(whole.size());
+  std::ranges::transform(whole, edges.begin(), &Edge::length);
+  // The edge to a far row or cluster does not grow with the number of points.
+  const double longest = gross_limit(edges);
+  const double whole_length = total_length(whole, alpha, unit, longest);
   const std::vector<double> regression = slope_weights(sizes);
   std::vector<double> slopes(parameters.count("repeats"));
   executor.for_each("building spanning trees", slopes.size(), 1, [&](std::size_t repeat) {
@@ -66,14 +72,16 @@ Result estimate_ph(const Context& context, const Fields& parameters) {
     for (std::size_t i = 1; i < sizes.size(); ++i) {
       tree = spanning_tree(points, lists, std::span(order).first(static_cast<std::size_t>(sizes[i])), tree,
                            executor);
-      slopes[repeat] += regression[i] * std::log(total_length(tree, alpha, unit) / whole_length);
+      slopes[repeat] += regression[i] * std::log(total_length(tree, alpha, unit, longest) / whole_length);
     }
   });
 
   Result result = estimate_without_interval(alpha / (1 - mean(slopes)));
   // With no interval to go by, only many points rule out chance.
   if (points.size() >= 256) require_possible(context, result.value);
-  result.details.set("tree_length", total_length(whole, 1, 1));
+  result.details.set("tree_length", total_length(whole, 1, 1, INFINITY));
+  warn_of_gross(std::ranges::count_if(edges, [&](double edge) { return edge > longest; }), "long edge",
+                result);
   note_own_sample(context, points.size(), "joined to each other", result);
   return result;
 }

@@ -16,7 +16,7 @@ struct GraphData {
   /// The lists that users see.
   NeighborTable listed;
 
-  /// Why no method can use this graph; if not empty, the fields below are unset.
+  /// Why no method can use this graph; if not empty, the fields below are not read.
   std::string refusal;
   Distinct distinct;
   /// Methods read lists of points with ties by priority. Most follow from `listed`; these are the points,

@@ -5,6 +5,7 @@
 
 #include "core/message.hpp"
 #include "graph/graph_data.hpp"
+#include "graph/twin_rule.hpp"
 #include "search/search.hpp"
 
 namespace dimscope {
@@ -54,6 +55,35 @@ Distinct points_by_distances(const NeighborView& lists, Executor& executor) {
   return distinct;
 }
 
+/// Why methods cannot read these lists, or nothing: merging duplicates would leave them too short.
+std::string refusal_of(const GraphData& graph, Executor& executor) {
+  // Fewer neighbours cannot tell twins from chance.
+  constexpr std::size_t kShortest = 10;
+  // The rows' lengths are unknown, but seldom this many times the radius of their lists.
+  constexpr double kRoundOff = 32 * kTwinRoundOff;
+  const NeighborView lists = graph.listed.view();
+  const auto refusal = [&](std::size_t row, const char* how) {
+    return message("rows ", row, " and ", lists.ids(row)[0], " are ", how,
+                   ", and imported arrays do not say ",
+                   "enough about duplicates; remove the duplicates before searching, or pass the points");
+  };
+  for (std::size_t row = 0; row < lists.size(); ++row) {
+    if (lists.distances(row)[0] == 0) return refusal(row, "at distance 0");
+  }
+  if (lists.k() < kShortest) return {};
+  const NeighborTable probes =
+      point_lists(graph, std::min(lists.size(), TwinRule::kProbes), lists.k(), executor);
+  std::vector<double> round_offs(probes.size);
+  for (std::size_t probe = 0; probe < probes.size; ++probe)
+    round_offs[probe] = kRoundOff * probes.view().distances(probe).back();
+  const TwinRule rule(probes.view(), round_offs, lists.size());
+  for (std::size_t row = 0; row < lists.size(); ++row) {
+    if (rule.count(lists.distances(row), kRoundOff * lists.distances(row).back()) > 0)
+      return refusal(row, "equal up to round-off");
+  }
+  return {};
+}
+
 }  // namespace
 
 NeighborGraph NeighborGraph::from_arrays(std::span<const std::int64_t> indices,
@@ -76,12 +106,9 @@ NeighborGraph NeighborGraph::from_arrays(std::span<const std::int64_t> indices,
     const auto list = imported_list(indices.subspan(row * width, width),
                                     distances.subspan(row * width, width), row, rows, squared);
     store_list(list, row, graph->listed);
-    if (list[0].distance > 0 || !graph->refusal.empty()) continue;
-    graph->refusal = message("rows ", row, " and ", list[0].id,
-                             " are at distance 0, and imported arrays do not say enough ",
-                             "about duplicates; remove the duplicates before searching, or pass the points");
   }
-  if (graph->refusal.empty()) graph->distinct = points_by_distances(graph->listed.view(), executor);
+  graph->distinct = points_by_distances(graph->listed.view(), executor);
+  graph->refusal = refusal_of(*graph, executor);
   return NeighborGraph(std::move(graph));
 }
 

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "core/declare.hpp"
-#include "core/message.hpp"
 #include "core/statistics.hpp"
 #include "outlier/balls.hpp"
 #include "outlier/cut.hpp"
@@ -126,12 +125,6 @@ class Model {
 };
 
 Result score_auto(const Context& context, const Fields& parameters) {
-  if (!context.has_points()) {
-    fail(
-        "it needs the points, not only their neighbours; pass the points, or choose a method that a graph "
-        "is ",
-        "enough for: dao, slof, lof, knn or idos");
-  }
   Executor& executor = context.executor();
   const std::size_t k = parameters.count("k");
   const Model model(context, k);
@@ -163,7 +156,7 @@ Method auto_outliers() {
           .summary = "The worst of three views: the nearest rows, a wide DAO and a whitened distance",
           .citation = "This library, on Anderberg et al. 2024",
           .parameters = {neighbors_parameter("k", 10, 1, "neighbours per row"), cut_parameter()},
-          .needs = [](const Fields& parameters) { return Needs{.k = parameters.count("k")}; },
+          .needs = [](const Fields& parameters) { return Needs{.k = parameters.count("k"), .points = true}; },
           .run = score_auto};
 }
 

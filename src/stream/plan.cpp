@@ -48,8 +48,7 @@ Budget::Budget(const Shape& shape, const std::vector<Request>& requests, const O
       const Needs needs =
           method.needs(resolve_parameters(method.name, method.parameters, request.parameters));
       if (is_per_row(request.task) || !is_sampled) every_k = std::max({every_k, needs.k, needs.optional_k});
-      const bool reads_points = needs.points || needs.vectors || needs.angles || needs.k == 0;
-      if (!is_per_row(request.task) && !reads_points) continue;
+      if (!is_per_row(request.task) && !reads_points(needs) && needs.k > 0) continue;
       wants_rows = true;
       gathers |= is_per_row(request.task) || !request.may_refuse || can_gather(shape);
     } catch (const Error& error) {

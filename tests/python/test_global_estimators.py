@@ -195,3 +195,13 @@ def test_a_jittered_grid_is_refused_where_it_would_read_far_above_its_columns(me
     grid = np.indices((40, 40)).reshape(2, -1).T + np.random.default_rng(0).normal(0, 0.02, (1600, 2))
     with pytest.raises(ds.InputError, match=r"2 columns.*evenly.*auto"):
         ds.dimension(grid, method)
+
+
+@pytest.mark.parametrize("distance", [1e3, 1e5])
+@pytest.mark.parametrize("method", ["ph", "knn_graph", "fishers", "mom", "mada"])
+def test_one_far_row_does_not_swamp_an_estimate(method, distance):
+    points = np.random.default_rng(0).normal(size=(800, 6))
+    clean = ds.dimension(points, method)
+    found = ds.dimension(np.vstack([points, np.full(6, distance)]), method)
+    assert found.value == pytest.approx(clean.value, rel=0.06)
+    assert [[note.code for note in result.warnings] for result in (clean, found)] == [[], ["far_rows"]]

@@ -94,9 +94,9 @@ def test_new_rows_stand_on_the_footing_of_fitted_rows(rows):
 def test_auto_asks_for_the_points_behind_a_graph():
     points = gaussian(200, 3)
     graph = ds.neighbors(points, k=20)
-    with pytest.raises(ds.InputError, match="pass the points") as refusal:
-        ds.outliers(graph)
-    named = str(refusal.value).split("enough for: ")[1].replace(" or", ",").split(", ")
+    with pytest.raises(ds.InputError, match="needs the points") as refusal:
+        ds.outliers(ds.neighbors(points, k=5))
+    named = str(refusal.value).split("enough for: ")[1].split(", ")
     assert named == [method.name for method in ds.methods("outliers")][1:]
     for method in named:
         np.testing.assert_array_equal(ds.outliers(graph, method).values, ds.outliers(points, method).values)

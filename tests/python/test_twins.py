@@ -88,6 +88,23 @@ def test_a_long_stream_counts_twins_as_one(method):
     assert found.value == pytest.approx(ds.dimension(points, **options).value, rel=0.03)
 
 
+def test_imported_arrays_with_twins_are_refused():
+    def imported(points):
+        graph = ds.neighbors(points, 20)
+        return ds.NeighborGraph.from_arrays(graph.indices, graph.distances, squared=False)
+
+    with pytest.raises(ds.InputError, match=r"round-off.*pass the points"):
+        ds.local_dimension(imported(with_twins(cloud(1000, 5), 3)))
+    for seed in range(20):
+        assert ds.local_dimension(imported(np.random.default_rng(seed).random(3000))).n_distinct == 3000
+
+
+def test_groups_are_matched_in_size_after_their_twins_are_merged():
+    groups = {"doubled": with_twins(cloud(100, 20), 100), "plain": cloud(400, 20, seed=1)}
+    comparison = ds.compare(groups, method="mle")
+    assert [comparison.size, *(comparison[name].n_distinct for name in groups)] == [100] * 3
+
+
 def test_a_few_twins_in_its_sample_do_not_move_fishers():
     points = cloud(4000, 24)
     expected = ds.dimension(points, "fishers", n_queries=3000).value
