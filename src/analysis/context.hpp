@@ -56,6 +56,8 @@ class Context {
   std::uint64_t seed() const { return shared_->options.seed; }
   Executor& executor() const { return shared_->executor; }
 
+  /// Throws `Error`, naming the largest usable k, unless every point has `k` neighbours.
+  void require_k(std::size_t k) const;
   /// The lists of all points.
   NeighborView neighbors(std::size_t k) const;
   /// How many rows each point stands for.
@@ -98,7 +100,6 @@ class Context {
 
  private:
   NeighborView lists(const ListRequest& request) const;
-  void require_k(std::size_t k) const;
   bool has_all_lists(std::size_t k) const;
 
   Shared* shared_;

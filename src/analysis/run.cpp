@@ -24,7 +24,8 @@ struct Job {
 std::string methods_for_lists(Task task) {
   std::string names;
   for (const Method& method : methods()) {
-    if (method.task != task || reads_points(method.needs(resolve_parameters(method.name, method.parameters, {}))))
+    if (method.task != task ||
+        reads_points(method.needs(resolve_parameters(method.name, method.parameters, {}))))
       continue;
     names += (names.empty() ? "" : ", ") + method.name;
   }
@@ -39,9 +40,12 @@ void require_needs(Task task, const Needs& needs, const Context& context) {
     fail("it uses angles or spectra, which have no meaning with the ", metric_name(metric), " metric");
   }
   if (reads_points(needs) && !context.has_points()) {
-    if (data.stored_k == 0) fail("it needs the points in memory; raise the memory limit, or choose another method");
-    fail("it needs the points, not only their neighbours; pass the points, or choose a method that a graph is ",
-         "enough for: ", methods_for_lists(task));
+    if (data.stored_k == 0)
+      fail("it needs the points in memory; raise the memory limit, or choose another method");
+    fail(
+        "it needs the points, not only their neighbours; pass the points, or choose a method that a graph "
+        "is ",
+        "enough for: ", methods_for_lists(task));
   }
   // Asking for lists that cannot be had fails at once, with the cause.
   if (needs.k > data.available_k) context.neighbors(needs.k);

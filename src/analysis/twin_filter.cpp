@@ -43,9 +43,12 @@ NeighborTable TwinFilter::thinned(std::size_t size, std::size_t k,
                                   Executor& executor) const {
   if (!has_twins()) return search(k);
   NeighborTable table = allocate_table(size, k, executor.execution());
-  for (const std::size_t depth : {k + k / 2 + 8, 4 * k + 16, (k + 1) * TwinRule::kDepth}) {
-    if (thin(search(std::min(depth, summary().available_k)).view(), table)) break;
-  }
+  const auto short_lists = [&](std::size_t depth) {
+    return thin(search(std::min(depth, summary().available_k)).view(), table);
+  };
+  // Room for a whole group at every rank costs too much to spend on a few lists.
+  if (short_lists(k + k / 2 + 8) > 0 && short_lists(4 * k + 2 * TwinRule::kDepth) > size / 100)
+    short_lists((k + 1) * TwinRule::kDepth);
   return table;
 }
 
@@ -86,9 +89,9 @@ TwinFilter::Twins TwinFilter::look_for_twins(const NeighborView& lists, Executor
   return twins;
 }
 
-bool TwinFilter::thin(const NeighborView& deeper, NeighborTable& table) const {
+std::size_t TwinFilter::thin(const NeighborView& deeper, NeighborTable& table) const {
   const Twins twins = twins_.value_or(Twins());
-  bool is_enough = true;
+  std::size_t short_lists = 0;
   std::vector<Neighbor> kept;
   for (std::size_t list = 0; list < deeper.size(); ++list) {
     const auto distances = deeper.distances(list);
@@ -107,12 +110,12 @@ bool TwinFilter::thin(const NeighborView& deeper, NeighborTable& table) const {
     };
     keep_beyond(twins.gap);
     if (kept.size() < table.k) {
-      is_enough = false;
+      ++short_lists;
       keep_beyond(-1);
     }
     store_list(kept, list, table);
   }
-  return is_enough;
+  return short_lists;
 }
 
 bool TwinFilter::merge_twins(std::span<const double> nearest_distance, Executor& executor) {

@@ -45,8 +45,8 @@ class TwinFilter final : public Source {
   /// `size` lists of `k` without twins, from a `search` for lists of any length.
   NeighborTable thinned(std::size_t size, std::size_t k,
                         const std::function<NeighborTable(std::size_t)>& search, Executor& executor) const;
-  /// Returns whether every list had enough neighbours left. One that had not stays as it was.
-  bool thin(const NeighborView& deeper, NeighborTable& table) const;
+  /// Returns how many lists had too few neighbours left. Those stay as they were.
+  std::size_t thin(const NeighborView& deeper, NeighborTable& table) const;
 
   Source& source_;
   std::optional<Twins> twins_;

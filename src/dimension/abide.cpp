@@ -87,23 +87,8 @@ void describe_sizes(const Context& context, std::span<const double> sizes, std::
 
 /// How much the correlation of neighbours' `influences` multiplies the variance of their mean.
 double correlation_inflation(std::span<const double> influences, const NeighborView& lists) {
-  constexpr std::size_t kProbes = 4000;
-  const double centre = mean(influences);
-  double products = 0;
-  double pairs = 0;
-  for (std::size_t list = 0; list < std::min(lists.size(), kProbes); ++list) {
-    for (const Id point : lists.ids(list)) {
-      if (static_cast<std::size_t>(point) >= influences.size()) continue;
-      const double product = (influences[list] - centre) * (influences[point] - centre);
-      if (std::isnan(product)) continue;
-      products += product;
-      pairs += 1;
-    }
-  }
-  const double spread = standard_deviation(influences);
-  if (pairs == 0 || !(spread > 0)) return kBothEnds;
-  const double correlation = std::clamp(products / pairs / (spread * spread), 0.0, 1.0);
-  return kBothEnds + static_cast<double>(lists.k()) * correlation;
+  const double correlation = mean_over_neighbors(influences, lists, [](double a, double b) { return a * b; });
+  return kBothEnds + (correlation > 0 ? static_cast<double>(lists.k()) * std::min(correlation, 1.0) : 0);
 }
 
 Result estimate_abide(const Context& context, const Fields& parameters) {

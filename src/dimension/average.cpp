@@ -12,25 +12,13 @@ namespace {
 
 /// How much overlapping neighbourhoods multiply the variance of a mean of `influences`, one for each list.
 double overlap_inflation(std::span<const double> influences, const NeighborView& lists) {
-  constexpr std::size_t kProbes = 4000;
   // Chosen so that intervals match the spread of ESS and lPCA over simulated tori, cubes and Gaussians.
   constexpr double kReachPerNeighbor = 0.2;
   // Differences between neighbours measure the noise alone. They leave out true differences between regions,
   // which overlap does not magnify.
-  double squares = 0;
-  double pairs = 0;
-  for (std::size_t list = 0; list < std::min(lists.size(), kProbes); ++list) {
-    for (const Id point : lists.ids(list)) {
-      if (static_cast<std::size_t>(point) >= influences.size()) continue;
-      const double difference = influences[list] - influences[point];
-      if (std::isnan(difference)) continue;
-      squares += difference * difference;
-      pairs += 1;
-    }
-  }
-  const double spread = standard_deviation(influences);
-  if (pairs == 0 || !(spread > 0)) return kBothEnds;
-  return kBothEnds + kReachPerNeighbor * static_cast<double>(lists.k()) * squares / pairs / (spread * spread);
+  const double noise =
+      mean_over_neighbors(influences, lists, [](double a, double b) { return (a - b) * (a - b); });
+  return kBothEnds + (noise > 0 ? kReachPerNeighbor * static_cast<double>(lists.k()) * noise : 0);
 }
 
 }  // namespace

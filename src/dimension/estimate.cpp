@@ -71,6 +71,27 @@ Result estimate_with_interval(const Context& context, double value, std::span<co
   return result;
 }
 
+double mean_over_neighbors(std::span<const double> influences, const NeighborView& lists,
+                           double (*term)(double, double)) {
+  constexpr std::size_t kProbes = 4000;
+  const double centre = mean(influences);
+  const double spread = standard_deviation(influences);
+  if (!(spread > 0)) return NAN;
+  const auto standard = [&](std::size_t point) { return (influences[point] - centre) / spread; };
+  double sum = 0;
+  double pairs = 0;
+  for (std::size_t list = 0; list < std::min(lists.size(), kProbes); ++list) {
+    const double own = standard(list);
+    for (const Id point : lists.ids(list)) {
+      if (static_cast<std::size_t>(point) >= influences.size() || std::isnan(own + influences[point]))
+        continue;
+      sum += term(own, standard(point));
+      pairs += 1;
+    }
+  }
+  return sum / pairs;
+}
+
 void cap_interval(double cap, Result& result) {
   if (!result.interval) return;
   result.interval = Interval{std::min(result.interval->low, result.value),

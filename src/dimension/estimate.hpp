@@ -32,6 +32,11 @@ inline constexpr double kWithHubs = 3;
 Result estimate_with_interval(const Context& context, double value, std::span<const double> influences,
                               double inflation = kBothEnds);
 
+/// The mean of `term(a, b)` over the `influences` of pairs of neighbours, each less their mean and in units
+/// of their spread. NaN if there is no such pair or no spread.
+double mean_over_neighbors(std::span<const double> influences, const NeighborView& lists,
+                           double (*term)(double, double));
+
 /// Fits the interval to a value that has since been rounded, or lowered to `cap`.
 void cap_interval(double cap, Result& result);
 

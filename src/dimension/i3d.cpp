@@ -131,8 +131,7 @@ Result fit(const Context& context, std::span<const Shells> shells, bool has_own_
 }
 
 Result estimate_i3d(const Context& context, const Fields& parameters) {
-  // Asking for lists that cannot be had fails at once, with the cause.
-  if (parameters.count("k") > context.summary().largest_k) context.neighbors(parameters.count("k"));
+  context.require_k(parameters.count("k"));
   std::optional<Space> manhattan;
   const RowSet points = lattice_points(context, manhattan);
   const std::vector<double> probes = probe_distances(points);

@@ -88,6 +88,12 @@ def test_a_long_stream_counts_twins_as_one(method):
     assert found.value == pytest.approx(ds.dimension(points, **options).value, rel=0.03)
 
 
+def test_many_rows_in_large_groups_of_twins_count_as_few():
+    points = cloud(13_000, 6)
+    found = ds.dimension(jittered(np.repeat(points, 20, axis=0)), "mle", n_queries=500)
+    assert found.value == pytest.approx(ds.dimension(points, "mle").value, rel=0.04)
+
+
 def test_imported_arrays_with_twins_are_refused():
     def imported(points):
         graph = ds.neighbors(points, 20)
