@@ -29,7 +29,7 @@ from unittest.mock import patch
 import numpy as np
 
 import dimscope as ds
-from dimscope.io import read, text
+from dimscope.io import Table, read, text
 from dimscope.stream import checkpoints
 
 POINTS = np.random.default_rng(0).normal(size=(600, 3)).astype(np.float32)
@@ -94,8 +94,13 @@ def table_or_refusal(path: Path, **options: Any) -> Any:
         return None
 
 
+def contents(table: Table) -> str:
+    carried = {name: column.tolist() for name, column in table.file_columns.items()}
+    return repr((table.values.tolist(), table.columns, carried, table.notes))
+
+
 def fuzz_text(rng: random.Random, folder: Path) -> None:
-    """Where DuckDB accepts a file, it must also agree with the line reader."""
+    """NumPy, in batches of any size, and DuckDB must agree with the reader that takes a cell at a time."""
     style, width = rng.choice(NUMBER_STYLES), rng.randint(1, 4)
     leads = rng.choice([[], ["{}"], ["item {}"], ["{:03}", '"a, {}"']])
     rows = [
@@ -104,6 +109,7 @@ def fuzz_text(rng: random.Random, folder: Path) -> None:
     ]
     header = ["id", "name"][: len(leads)] + rng.choice([list("abcd"), list("0123")])[:width]
     rows = rng.choice([[], [["Title"], []], [["# note"]]]) + [header] * rng.randint(0, 1) + rows
+    rows += rng.choice([[]] * 4 + [[["Total", *rows[-1][1:]]], [[], ["Source"]], [[""] * len(rows[-1])]])
     separator = rng.choice([",", ",", ";", "\t", "|", " ", ", "])
     letters = list(rng.choice(["\n", "\r\n"]).join(map(separator.join, [*rows, []])))
     for _ in range(rng.choice([1, 1, 2, 6])):
@@ -112,13 +118,14 @@ def fuzz_text(rng: random.Random, folder: Path) -> None:
     content = "".join(letters).encode(rng.choice(["utf-8"] * 8 + ["utf-16", "cp1252"]), "replace")
     (path := folder / "case.csv").write_bytes(damaged(content, rng) if rng.random() < 0.05 else content)
     options = rng.choice([{}] * 4 + [{"skip_bad_rows": True}, {"header": True}, {"header": False}])
-    slow = table_or_refusal(path, **options)
+    with patch.object(text, "_block", return_value=None):
+        slow = table_or_refusal(path, **options)
     assert slow is None or np.isfinite(slow.values).all(), "a value is not finite"
-    if rng.random() < 0.3:
-        with patch.object(text, "_LARGE_FILE_BYTES", 0):
-            fast = table_or_refusal(path, **options)
-        assert (slow is None) == (fast is None), "only one of the two readers accepts it"
-        assert slow is None or np.array_equal(slow.values, fast.values), "the two readers differ"
+    large_from, batch = rng.choice([0, 2**40, 2**40]), rng.choice([1, 2, 5, 100])
+    with patch.multiple(text, _LARGE_FILE_BYTES=large_from, batch_rows=lambda _: batch):
+        fast = table_or_refusal(path, **options)
+    assert (slow is None) == (fast is None), "only one of the two readers accepts it"
+    assert slow is None or contents(slow) == contents(fast), "the two readers differ"
 
 
 def fuzz_headers(rng: random.Random, folder: Path) -> None:

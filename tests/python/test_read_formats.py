@@ -89,7 +89,7 @@ def test_npy_is_mapped_and_needs_only_numpy():
     np.testing.assert_array_equal(read("x.npy", exclude=["1"]).values, X[:, [0, 2]])
     code = (
         "import sys; from dimscope.io import read; read('x.npy');"
-        "assert not {'duckdb', 'charset_normalizer', 'scipy', 'pandas', 'rich'} & set(sys.modules)"
+        "assert not {'duckdb', 'chardet', 'scipy', 'pandas', 'rich'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -35,8 +35,12 @@ def with_line(number, line, content=None):
 CLEAN = table()
 
 
-@pytest.fixture(params=["line by line", "offered to DuckDB"])
+@pytest.fixture(params=["cell by cell", "in batches", "offered to DuckDB"])
 def load(request, tmp_path, monkeypatch):
+    if request.param == "cell by cell":
+        monkeypatch.setattr(text, "_block", lambda *_: None)
+    if request.param == "in batches":
+        monkeypatch.setattr(text, "batch_rows", lambda _: 7)
     if request.param == "offered to DuckDB":
         monkeypatch.setattr(text, "_LARGE_FILE_BYTES", 0)
 
@@ -104,6 +108,10 @@ BARE = {
     "pandas without its index": pd.DataFrame(X).to_csv(index=False),
     "years as names": pd.DataFrame(X, columns=[2019, 2020, 2021]).to_csv(index=False),
     "GROMACS": '# gmx\n@ title "x"\n@TYPE xy\n' + saved(),
+    **{
+        f"units in every cell, parted by {separator}": saved(fmt="%.2f kg", delimiter=separator)
+        for separator in ",;|\t"
+    },
     "names with units": saved(delimiter=",", header="400 nm,410 nm,420 nm", comments=""),
     "ids like comments": "name,a,b,c\n" + "".join(f"#{i},{a},{b},{c}\n" for i, (a, b, c) in enumerate(X)),
     "no header, with words like names": "".join(
@@ -227,7 +235,7 @@ def test_choosing_columns(load):
 
 
 @pytest.mark.parametrize("variant", ["clean", "title", "CRLF", "decimal commas", "utf-8-sig"])
-def test_regular_files_never_need_the_slow_reader(tmp_path, monkeypatch, variant):
+def test_regular_files_need_only_duckdb(tmp_path, monkeypatch, variant):
     monkeypatch.setattr(text, "_LARGE_FILE_BYTES", 0)
     monkeypatch.delattr(text, "read_rows")
     content = VARIANTS[variant]
@@ -235,6 +243,61 @@ def test_regular_files_never_need_the_slow_reader(tmp_path, monkeypatch, variant
         content if isinstance(content, bytes) else content.encode()
     )
     np.testing.assert_array_equal(read(path).values, X)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(VARIANTS[name] for name in ("blank rows", "comments", "decimal commas", "utf-16", "cp1252", "CR")),
+        *(BARE[name] for name in ("aligned", "aligned, with decimal commas", "R")),
+    ],
+    ids=range(9),
+)
+def test_irregular_files_of_plain_numbers_are_not_read_cell_by_cell(tmp_path, monkeypatch, content):
+    monkeypatch.delattr("dimscope.io.rows._converted")
+    (path := tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    np.testing.assert_array_equal(read(path).values, X)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_a_short_table_full_of_signs_keeps_them(load, encoding):
+    result = load("€\t±\té\n4.2€\t25€\t-27€\n1.5€\t3€\t7€\n".encode(encoding))
+    assert result.columns == ["€", "±", "é"]
+    assert result.values.tolist() == [[4.2, 25, -27], [1.5, 3, 7]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_may_be_on_the_last_line(load, encoding):
+    content = "name,a\n" + f"{'n' * 400},1.5\n" * 2000 + "Zoë,2\n"
+    assert load(content.encode(encoding)).carried["name"][-1] == "Zoë"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (bytes(range(256)), "not UTF-8, UTF-16 or Windows-1252"),
+        (CLEAN.encode("utf-16")[:-1], "cut short"),
+        ("# note\n" + "1.5 kg\n" * 7 + "2.5 k\fg\n1 kg\n", "line 9 has 3 fields"),
+    ],
+    ids=range(3),
+)
+def test_every_reader_refuses_the_same_damage(load, content, cause):
+    with pytest.raises(InputError, match=cause):
+        load(content, header=False)
+
+
+def test_a_stray_null_does_not_make_a_short_file_utf_16(load):
+    assert load("Title\n\nitem 0 -857.5²86\0\n").carried["2"].tolist() == ["-857.5²86\0"]
+
+
+def test_cells_of_several_lines_and_padded_cells(load):
+    names = [f"part {at}\n\n# of a set" if at % 3 else "whole" for at in range(30)]
+    content = "name,a,b,c\n" + "".join(
+        f'"{n}\t",{a},{b},{c}\n' for n, (a, b, c) in zip(names, X, strict=True)
+    )
+    result = load(content)
+    np.testing.assert_array_equal(result.values, X)
+    assert result.carried["name"].tolist() == names
 
 
 @pytest.mark.parametrize("seed", range(4))

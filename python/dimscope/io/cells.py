@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ from dimscope.columns import Array
 Cell = str | float
 """Text, or a number that a workbook stored as one."""
 
+WHITESPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
+SWAPPED_MARKS = str.maketrans(",.", ".,")
 _MISSING = {"", "-", "--", "–", "—", "?", ".", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing"}
 _TRUTH = {"true": 1.0, "false": 0.0}
 _WRITTEN = re.compile(
@@ -62,9 +65,12 @@ class NumberFormat:
     unit: str = ""
 
     def parse(self, cell: Cell) -> float:
-        """The cell's value, or NaN if it is not a number in this format."""
+        """The cell's value, which is not finite if it is no number in this format."""
         if not isinstance(cell, str):
             return cell
+        if "_" not in cell:  # Python would read the code 12_3 as 123.
+            with suppress(ValueError):
+                return float(cell.translate(SWAPPED_MARKS) if self.decimal == "," else cell)
         match = _split(cell)
         if not match:
             return _TRUTH.get(cell.strip().lower(), math.nan)
@@ -78,12 +84,9 @@ class NumberFormat:
         return -value if negative else value
 
     def parse_all(self, cells: Sequence[Cell]) -> Array:
-        if self.decimal == ".":
-            try:
-                if "_" not in "".join(map(str, cells)):  # Python would read the code 12_3 as 123.
-                    return np.array(cells, np.float64)
-            except ValueError:
-                pass
+        if self.decimal == "." and "_" not in "".join(map(str, cells)):
+            with suppress(ValueError):
+                return np.array(cells, np.float64)
         return np.array([self.parse(cell) for cell in cells], np.float64)
 
 

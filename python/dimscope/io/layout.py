@@ -36,6 +36,9 @@ class Layout:
     """The decimal mark of the file as a whole."""
     notes: list[str]
 
+    def has_one_mark(self) -> bool:
+        return all(number.decimal == self.decimal for number in self.formats.values())
+
 
 def has_content(cells: Sequence[Cell]) -> bool:
     return not all(map(is_blank, cells))

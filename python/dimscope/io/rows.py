@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from dimscope.arrays import Matrix, assemble
 from dimscope.columns import Array, are_measurements, choose_coordinates, is_numeric, is_whole, listing
 from dimscope.errors import InputError
 from dimscope.io.cells import Cell, NumberFormat, as_text, is_blank, is_missing, is_number, survey
-from dimscope.io.layout import Layout, Row, find_layout, has_content, is_comment
+from dimscope.io.layout import Layout, Row, has_content, is_comment
 from dimscope.io.source import SKIP_HINT, ReadOptions
 
 HEAD_ROWS = 1000
 _BATCH_CELLS = 1 << 17
+_FEWEST_BATCH_ROWS = 256
 _SUMMARY = re.compile(
     r"((grand|sub)[ -]?)?(totals?|totale|sum|summe|gesamt|average|mean|итого|合计|合計)\s?:?", re.IGNORECASE
 )
@@ -33,13 +34,22 @@ class Parsed:
     notes: list[str] = field(default_factory=list)
 
 
-def read_rows(rows: Callable[[], Iterator[Row]], options: ReadOptions, place: str = "line") -> Matrix:
-    """Read a table whose rows each call of `rows` yields from the top. `place` is what messages call one."""
-    layout = find_layout(list(islice(rows(), HEAD_ROWS)), options)
-    parsed = _parse(rows(), layout, options, place)
+@dataclass(frozen=True)
+class Block:
+    """Data rows without a fault, already converted. The last one is no total or remark."""
+
+    last_line: int
+    columns: dict[str, Array]
+
+
+def read_rows(
+    body: Callable[[Layout], Iterator[Row | Block]], layout: Layout, options: ReadOptions, place: str = "line"
+) -> Matrix:
+    """Each call of `body` yields the rows from the layout's first line on. Messages call one a `place`."""
+    parsed = _parse(body(layout), layout, options, place)
     if (formats := revised_formats(parsed, layout, options)) != layout.formats:
         layout = replace(layout, formats=formats)
-        parsed = _parse(rows(), layout, options, place)
+        parsed = _parse(body(layout), layout, options, place)
     return to_matrix(parsed, layout, options, place)
 
 
@@ -97,47 +107,97 @@ def _integers_if_whole(values: Array) -> Array:
     return values.astype(np.int64) if whole else values
 
 
-def _parse(rows: Iterator[Row], layout: Layout, options: ReadOptions, place: str) -> Parsed:
+def batch_rows(layout: Layout) -> int:
+    return max(_FEWEST_BATCH_ROWS, _BATCH_CELLS // len(layout.names))
+
+
+def _parse(body: Iterator[Row | Block], layout: Layout, options: ReadOptions, place: str) -> Parsed:
     parsed = Parsed({})
     parts: dict[str, list[Array]] = {name: [] for name in layout.names}
-    body = _regular(_without_footer(rows, layout, parsed.notes), layout, options, place)
-    while batch := list(islice(body, max(256, _BATCH_CELLS // len(layout.names)))):
-        columns = zip(*(cells for _, cells in batch), strict=True)
-        for name, cells in zip(layout.names, columns, strict=True):
-            if name not in layout.formats:
-                parts[name].append(np.array([as_text(cell) for cell in cells], object))
-                continue
-            parts[name].append(values := layout.formats[name].parse_all(cells))
-            if name not in parsed.faults and not (finite := np.isfinite(values)).all():
-                at = int(np.argmin(finite))
-                parsed.faults[name] = (batch[at][0], as_text(cells[at]))
+    waiting: list[Row] = []
+
+    def keep(columns: dict[str, Array]) -> None:
+        for name, values in columns.items():
+            parts[name].append(values)
+
+    def convert_waiting() -> None:
+        if waiting:
+            keep(_converted(waiting, layout, parsed.faults))
+            waiting.clear()
+
+    most = batch_rows(layout)
+    for item in _without_footer(body, layout, parsed.notes):
+        if isinstance(item, Block):
+            convert_waiting()
+            keep(item.columns)
+            continue
+        waiting.append(_of_full_width(item, layout, options, place))
+        if len(waiting) == most:
+            convert_waiting()
+    convert_waiting()
     if not parts[layout.names[0]]:
         raise InputError("it has no data rows")
     parsed.columns = {name: np.concatenate(parts.pop(name)) for name in layout.names}
     return parsed
 
 
-def _without_footer(rows: Iterator[Row], layout: Layout, notes: list[str]) -> Iterator[Row]:
+def _converted(rows: list[Row], layout: Layout, faults: dict[str, tuple[int, str]]) -> dict[str, Array]:
+    columns = {}
+    for name, cells in zip(layout.names, zip(*(cells for _, cells in rows), strict=True), strict=True):
+        if name not in layout.formats:
+            columns[name] = np.array([as_text(cell) for cell in cells], object)
+            continue
+        columns[name] = layout.formats[name].parse_all(cells)
+        if name not in faults and not (finite := np.isfinite(columns[name])).all():
+            at = int(np.argmin(finite))
+            faults[name] = (rows[at][0], as_text(cells[at]))
+    return columns
+
+
+def _lead(cells: Sequence[Cell]) -> Cell:
+    return next((cell for cell in cells if not is_blank(cell)), "")
+
+
+def _is_lone_word(cells: Sequence[Cell]) -> bool:
+    filled = list(islice(filterfalse(is_blank, cells), 2))
+    return len(filled) == 1 and not as_text(filled[0])[0].isdigit() and not is_number(filled[0])
+
+
+def is_passed_over(cells: Sequence[Cell], width: int) -> bool:
+    """Whether a row among the data is blank or a comment."""
+    if not has_content(cells):
+        return True
+    return (
+        is_comment(cells) and not is_missing(cells[0]) and (_is_lone_word(cells) or not _fits(cells, width))
+    )
+
+
+def may_be_footer(cells: Sequence[Cell]) -> bool:
+    return is_summary(_lead(cells)) or _is_lone_word(cells)
+
+
+def _without_footer(body: Iterator[Row | Block], layout: Layout, notes: list[str]) -> Iterator[Row | Block]:
     """The data rows: no blank rows or comments, and no totals or remarks at the very end."""
     held: list[Row] = []
     previous = layout.first_line - 1
-    for line, cells in rows:
-        if line < layout.first_line or not has_content(cells):
-            continue
-        lead = next(cell for cell in cells if not is_blank(cell))
-        if isinstance(lead, str) and not lead[0].isdigit():
-            lone = sum(not is_blank(cell) for cell in cells) == 1 and not is_number(lead)
-            if is_comment(cells) and not is_missing(lead) and (lone or not _fits(cells, len(layout.names))):
+    for item in body:
+        if isinstance(item, Block):
+            line = item.last_line
+        else:
+            line, cells = item
+            if is_passed_over(cells, len(layout.names)):
                 continue
-            if is_summary(lead) or (lone and (held or line > previous + 1) and line > layout.first_line):
-                held.append((line, cells))
+            # A word right below the data may be a row that was cut short.
+            is_apart = (held or line > previous + 1) and line > layout.first_line
+            if is_summary(_lead(cells)) or (is_apart and _is_lone_word(cells)):
+                held.append(item)
                 continue
         yield from held
         held.clear()
         previous = line
-        yield line, cells
+        yield item
     if held:
-        leads = [next(as_text(cell)[:30] for cell in cells if not is_blank(cell)) for _, cells in held]
+        leads = [as_text(_lead(cells))[:30] for _, cells in held]
         notes.append(f"Passed over the totals or remarks below the data: {listing(leads)}.")
 
 
@@ -145,16 +205,16 @@ def _fits(cells: Sequence[Cell], width: int) -> bool:
     return len(cells) == width or (len(cells) > width and not has_content(cells[width:]))
 
 
-def _regular(rows: Iterator[Row], layout: Layout, options: ReadOptions, place: str) -> Iterator[Row]:
-    """Rows of the table's width. A ragged one is an error, or a blank row if bad rows are skipped."""
-    width = len(layout.names)
+def _of_full_width(row: Row, layout: Layout, options: ReadOptions, place: str) -> Row:
+    """A ragged row is an error, or a blank row if bad rows are skipped."""
+    (line, cells), width = row, len(layout.names)
+    if len(cells) == width:
+        return row
     last_is_spare = layout.names[-1] == str(width - 1) and layout.names[-1] not in layout.formats
-    for line, cells in rows:
-        if _fits(cells, width) or (last_is_spare and len(cells) == width - 1):
-            yield line, cells if len(cells) == width else [*cells, ""][:width]
-        elif options.skip_bad_rows:
-            yield line, [""] * width
-        else:
-            raise InputError(
-                f"{place} {line} has {len(cells)} fields but the others have {width}; correct it, {SKIP_HINT}"
-            )
+    if _fits(cells, width) or (last_is_spare and len(cells) == width - 1):
+        return line, [*cells, ""][:width]
+    if options.skip_bad_rows:
+        return line, [""] * width
+    raise InputError(
+        f"{place} {line} has {len(cells)} fields but the others have {width}; correct it, {SKIP_HINT}"
+    )

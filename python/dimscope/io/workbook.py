@@ -10,8 +10,8 @@ from dimscope.arrays import Matrix
 from dimscope.columns import listing
 from dimscope.errors import InputError
 from dimscope.io.cells import Cell, is_number
-from dimscope.io.layout import Row
-from dimscope.io.rows import read_rows
+from dimscope.io.layout import Row, find_layout
+from dimscope.io.rows import HEAD_ROWS, read_rows
 from dimscope.io.source import ReadOptions, Source, optional_library
 
 # A sheet with fewer rows of numbers than this is a cover or notes.
@@ -37,7 +37,9 @@ def read_workbook(source: Source, options: ReadOptions) -> Matrix:
                 break
         else:
             raise InputError(f"no sheet holds a table of numbers; the sheets are {listing(names)}")
-    matrix = read_rows(lambda: iter(rows), options, place="sheet row")
+    layout = find_layout(rows[:HEAD_ROWS], options)
+    body = [row for row in rows if row[0] >= layout.first_line]
+    matrix = read_rows(lambda _: iter(body), layout, options, place="sheet row")
     if len(candidates) == 1:
         return matrix
     note = f"Read sheet {name!r} of {listing(names)}; FILE:SHEET picks another."

@@ -1,0 +1,86 @@
+"""Large UTF-8 text through DuckDB, which is trusted only if every row is regular and every number plain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from dimscope.arrays import Matrix
+from dimscope.columns import Array
+from dimscope.errors import InputError
+from dimscope.io.cells import WHITESPACE, as_text
+from dimscope.io.database import connect, file_literal, text_literal
+from dimscope.io.decoding import decoded, pieces
+from dimscope.io.fields import SPACES, find_separator, split
+from dimscope.io.layout import Layout, find_layout
+from dimscope.io.rows import HEAD_ROWS, Parsed, is_summary, revised_formats, to_matrix
+from dimscope.io.source import ReadOptions
+
+_MOST_COLUMNS = 1000  # Beyond this, DuckDB is the slower reader.
+
+
+def read_regular(path: Path, options: ReadOptions) -> Matrix | None:
+    """The file as DuckDB reads it, or None if it needs the other readers."""
+    with path.open("rb") as stream, decoded(stream) as text:
+        lines, is_utf8 = list(islice(text, HEAD_ROWS)), text.encoding.lower().startswith("utf-8")
+    separator = find_separator(lines)
+    if not is_utf8 or lines[-1].count(separator) > _MOST_COLUMNS:
+        return None
+    try:
+        head = list(split(lines, separator))
+        layout = find_layout(head, options)
+    except InputError:
+        return None
+    # To DuckDB, a tab or a second space between words is no separator.
+    has_spaced_words = separator == SPACES and len(layout.formats) < len(layout.names)
+    if has_spaced_words or not layout.has_one_mark() or not (columns := _columns(path, separator, layout)):
+        return None
+    texts = [values for name, values in columns.items() if name not in layout.formats]
+    if _has_other_underscores(path, [lines[: layout.first_line - 1], *texts]):
+        return None  # DuckDB reads the code 12_3 as 123.
+    first = dict(zip(layout.names, dict(head)[layout.first_line], strict=False))
+    for name, values in columns.items():
+        if name in layout.formats:
+            clean = np.isfinite(values).all() and values[0] == layout.formats[name].parse(first.get(name, ""))
+        else:
+            clean = not is_summary(values[-1]) and values[0] == as_text(first.get(name, ""))
+        if not clean:
+            return None
+    parsed = Parsed(columns)
+    is_settled = revised_formats(parsed, layout, options) == layout.formats
+    return to_matrix(parsed, layout, options) if is_settled else None
+
+
+def _columns(path: Path, separator: str, layout: Layout) -> dict[str, Array] | None:
+    types = {
+        f"c{at}": "DOUBLE" if name in layout.formats else "VARCHAR" for at, name in enumerate(layout.names)
+    }
+    blanks = text_literal(WHITESPACE)
+    fields = [
+        f"coalesce({c}, 'nan') AS {c}" if kind == "DOUBLE" else f"trim(coalesce({c}, ''), {blanks}) AS {c}"
+        for c, kind in types.items()
+    ]
+    query = f"""SELECT {", ".join(fields)} FROM read_csv({file_literal(path)}, columns = {types},
+        auto_detect = false, header = false, hive_partitioning = false, skip = {layout.first_line - 1},
+        delim = {text_literal(separator)}, quote = '"', escape = '"',
+        decimal_separator = '{layout.decimal}') WHERE NOT ({" AND ".join(f"{c} IS NULL" for c in types)})"""
+    try:
+        with connect() as connection:
+            fetched = connection.sql(query).fetchnumpy()
+    except duckdb.Error:
+        return None
+    if len(fetched["c0"]) == 0:  # Mixed line ends can make it skip everything.
+        return None
+    return dict(zip(layout.names, map(np.asarray, fetched.values()), strict=True))
+
+
+def _has_other_underscores(path: Path, texts: Iterable[Iterable[str]]) -> bool:
+    with path.open("rb") as stream:
+        count = sum(piece.count(b"_") for piece in pieces(stream) if b"_" in piece)
+    for cells in texts:
+        count -= count and "".join(cells).count("_")
+    return count > 0
