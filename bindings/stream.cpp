@@ -63,7 +63,7 @@ nb::tuple plan(std::size_t rows, const Matrix& some, const nb::list& requests, c
   const Shape shape = shape_of(rows, some);
   const Options options = options_of(common, memory, nb::none());
   const StreamPlan planned = plan_stream(shape, to_requests(requests), options);
-  return nb::make_tuple(planned.in_memory, planned.block_rows,
+  return nb::make_tuple(planned.in_memory, planned.block_rows, planned.in_passes,
                         may_take_long(shape, to_requests(requests), options));
 }
 

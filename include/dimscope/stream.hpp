@@ -84,6 +84,9 @@ struct StreamPlan {
   bool in_memory = true;
   /// The size of the blocks to give to a pass, allowing for one more being read meanwhile.
   std::size_t block_rows = 0;
+  /// Whether a streamed search of all rows takes passes, which can be saved and shared among machines. If
+  /// not, it runs on the gathered rows.
+  bool in_passes = true;
 };
 
 StreamPlan plan_stream(const Shape& shape, const std::vector<Request>& requests, const Options& options = {});

@@ -88,9 +88,9 @@ ListFile::ListFile(const std::string& folder, std::size_t size, std::size_t k)
 
 ListFile::~ListFile() { close(descriptor_); }
 
-void ListFile::store(std::size_t list, std::span<const Id> ids, std::span<const double> distances) {
-  write(std::as_bytes(distances), list * distances.size_bytes());
-  write(std::as_bytes(ids), ids_offset() + list * ids.size_bytes());
+void ListFile::store(std::size_t first, std::span<const Id> ids, std::span<const double> distances) {
+  write(std::as_bytes(distances), first * k_ * sizeof(double));
+  write(std::as_bytes(ids), ids_offset() + first * k_ * sizeof(Id));
 }
 
 void ListFile::write(std::span<const std::byte> bytes, std::size_t offset) {

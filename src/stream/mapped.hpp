@@ -50,7 +50,8 @@ class ListFile {
   ListFile& operator=(const ListFile&) = delete;
   ~ListFile();
 
-  void store(std::size_t list, std::span<const Id> ids, std::span<const double> distances);
+  /// One list or several, from number `first` on.
+  void store(std::size_t first, std::span<const Id> ids, std::span<const double> distances);
   NeighborTable finish(Mappings& mappings) const;
 
  private:

@@ -21,6 +21,9 @@ namespace {
 constexpr double kBytesPerRow = 64;
 constexpr double kLargestPart = 256 << 20;
 
+/// Whether a tree does the search, at a cost that grows with the queries plus the references.
+bool has_few_columns(const Shape& shape) { return shape.columns <= 8; }
+
 std::size_t block_rows(const Shape& shape, const Budget& budget) {
   // A block of this many bytes and rows repays preparing the queries for it; a larger one is no faster.
   constexpr std::size_t kAmpleBytes = 64 << 20;
@@ -29,6 +32,21 @@ std::size_t block_rows(const Shape& shape, const Budget& budget) {
   // Each row also has a priority, and a place in the table that finds copies.
   const std::size_t each = Setting::row_bytes_of(shape) + 32;
   return std::max(kFewestRows, std::min(budget.part / each, std::max(kAmpleBytes / each, kAmpleRows)));
+}
+
+double searched_rows(const Shape& shape, const Options& options) {
+  return static_cast<double>(std::min(shape.rows, options.max_points.value_or(shape.rows)));
+}
+
+double passes_for(double queries, const Shape& shape, const Budget& budget) {
+  return std::ceil(queries / static_cast<double>(queries_per_pass(shape, budget.every_k + 1, budget.part)));
+}
+
+template <class Work>
+double seconds_of(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 }  // namespace
@@ -60,6 +78,18 @@ Budget::Budget(const Shape& shape, const std::vector<Request>& requests, const O
       std::max(limit / 4, limit - (gathers ? static_cast<double>(shape.rows) * kBytesPerRow : 0));
   // A power of two, so that a resumed run meets the same passes though the free memory has moved a little.
   part = std::bit_floor(static_cast<std::size_t>(std::min(rest / 8, kLargestPart)));
+
+  // A tree holds each point twice as floats, and its boxes. The results take no room until it is gone.
+  const std::size_t each = Setting::row_bytes_of(shape) + 9 * shape.columns + 40;
+  const double left = limit - static_cast<double>(shape.rows) * static_cast<double>(each);
+  if (has_few_columns(shape) && left >= limit / 32) beside_tree = static_cast<std::size_t>(left);
+}
+
+std::size_t Budget::trees_for(const Shape& shape, std::size_t queries, std::size_t k) const {
+  // Beside its list, a query has its coordinates as floats and its place among the others.
+  const std::size_t each =
+      k * static_cast<std::size_t>(NeighborTable::kBytesPerNeighbor) + 4 * shape.columns + 32;
+  return parts_of(queries, 1 + beside_tree / each);
 }
 
 bool Budget::can_gather(const Shape& shape) const {
@@ -92,15 +122,18 @@ StreamPlan plan_stream(const Shape& shape, const std::vector<Request>& requests,
   // A sample streams about as fast as it searches in memory, so large data is not loaded for one.
   const bool is_worth_loading = budget.wants_rows || data <= 2 * kLargestPart || options.execution.memory > 0;
   return {options.geometry.metric == Metric::precomputed || (fits && is_worth_loading),
-          block_rows(shape, budget)};
+          block_rows(shape, budget), budget.beside_tree == 0 && !options.max_points};
 }
 
 bool may_take_long(const Shape& shape, const std::vector<Request>& requests, const Options& options) {
-  // About two minutes of one core.
+  // Either can be a minute of one core.
   constexpr double kOperations = 3e13;
-  const auto rows = static_cast<double>(std::min(shape.rows, options.max_points.value_or(shape.rows)));
-  return rows * rows * static_cast<double>(shape.columns + 16) > kOperations &&
-         options.geometry.metric != Metric::precomputed && Budget(shape, requests, options).every_k > 0;
+  constexpr double kRowsRead = 1e8;
+  const Budget budget(shape, requests, options);
+  if (budget.every_k == 0 || options.geometry.metric == Metric::precomputed) return false;
+  const double rows = searched_rows(shape, options);
+  return rows * rows * static_cast<double>(shape.columns + 16) > kOperations ||
+         rows * passes_for(rows, shape, budget) > kRowsRead;
 }
 
 double estimate_seconds(const Shape& shape, const Points& some, bool in_memory,
@@ -115,9 +148,26 @@ double estimate_seconds(const Shape& shape, const Points& some, bool in_memory,
   const std::vector<Id> ids = find_distinct(space, options.seed, executor).row;
   if (ids.size() < 2) return 0;
   const RowSet references{&space, ids};
-  // Up to here a tree does the search, and its cost grows with the queries plus the references.
-  const bool uses_tree = shape.columns <= 8;
-  const RowSet queries = references.head(std::min(ids.size() - 1, std::size_t{uses_tree ? 32768U : 4096U}));
+  const double rows = searched_rows(shape, options);
+  const bool uses_tree = has_few_columns(shape);
+  const bool has_one_tree = uses_tree && (in_memory || budget.beside_tree > 0);
+  const std::size_t k = std::max<std::size_t>(budget.every_k, 1);
+  const std::size_t wanted = has_one_tree ? 1024 + (std::size_t{1} << 20) / (k + 16)
+                             : uses_tree  ? 32768
+                                          : 4096;
+  const RowSet queries = references.head(std::min(ids.size() - 1, wanted));
+  const double query_factor = rows / static_cast<double>(queries.size());
+  const double reference_factor = rows / static_cast<double>(references.size());
+  const NeighborSink ignore = [](std::size_t, std::span<Neighbor>) {};
+
+  if (has_one_tree) {
+    const RowSet few = queries.head(std::min<std::size_t>(queries.size(), 512));
+    const double building = seconds_of([&] { visit_nearest({few, references}, 1, ignore, executor); });
+    const double both = seconds_of([&] { visit_nearest({queries, references}, k, ignore, executor); });
+    const std::size_t trees = in_memory ? 1 : budget.trees_for(shape, shape.rows, k);
+    return std::max(0.0, both - building) * query_factor +
+           building * reference_factor * static_cast<double>(trees);
+  }
 
   // For most of a long search, each query's reach is as short as its nearest neighbour is here.
   std::vector<double> reach(queries.size());
@@ -125,21 +175,12 @@ double estimate_seconds(const Shape& shape, const Points& some, bool in_memory,
     reach[query] = found[0].distance;
   };
   visit_nearest({queries, references}, 1, note_reach, executor);
-  const auto start = std::chrono::steady_clock::now();
-  visit_nearest_within(
-      {queries, references}, std::min<std::size_t>(budget.every_k, 64), reach,
-      [](std::size_t, std::span<Neighbor>) {}, executor);
-  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-
-  const auto rows = static_cast<double>(std::min(shape.rows, options.max_points.value_or(shape.rows)));
-  const double query_factor = rows / static_cast<double>(queries.size());
-  const double reference_factor = rows / static_cast<double>(references.size());
+  const double seconds = seconds_of([&] {
+    visit_nearest_within({queries, references}, std::min<std::size_t>(k, 64), reach, ignore, executor);
+  });
   if (!uses_tree) return seconds * query_factor * reference_factor / (in_memory ? 2 : 1);
-  if (in_memory) return seconds * query_factor;
-  const double passes =
-      std::ceil(rows / static_cast<double>(queries_per_pass(shape, budget.every_k + 1, budget.part)));
   const double blocks = std::ceil(rows / static_cast<double>(block_rows(shape, budget)));
-  return seconds * (query_factor * blocks + reference_factor * passes) / 2;
+  return seconds * (query_factor * blocks + reference_factor * passes_for(rows, shape, budget)) / 2;
 }
 
 }  // namespace dimscope

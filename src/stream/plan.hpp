@@ -19,6 +19,8 @@ struct Budget {
   /// Whether the limit leaves room for a few numbers per row.
   bool can_gather(const Shape& shape) const;
   void require_room_to_gather(const Shape& shape) const;
+  /// In how many batches, each of which builds the tree again, lists of `k` fit beside it.
+  std::size_t trees_for(const Shape& shape, std::size_t queries, std::size_t k) const;
 
   double limit = 0;
   /// The bytes for each of: a block, the queries of a pass with their lists, the lists kept in memory, and
@@ -30,6 +32,9 @@ struct Budget {
   bool wants_rows = false;
   /// The same, leaving out requests that are free to refuse if the rows are too many.
   bool gathers = false;
+  /// The bytes left for lists beside the rows and one tree over them all; 0 if they must be searched in
+  /// passes.
+  std::size_t beside_tree = 0;
 };
 
 }  // namespace dimscope

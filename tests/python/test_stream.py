@@ -153,9 +153,18 @@ def _near_copies():
     ids=["window", "robust", "sorted", "hamming", "ties", "near copies"],
 )
 def test_hard_inputs_block_against_block(stages, points, options):
-    streamed = ds.outliers(points, "lof", k=8, memory=TINY, **options)
+    streamed = ds.outliers(points, "lof", k=8, memory="100kB", **options)
     assert stages.count("searching neighbours") >= 2
     assert_same(streamed, ds.outliers(points, "lof", k=8, **options))
+
+
+@pytest.mark.parametrize("options", [{}, {"exclude_window": 7}, {"period": 2.0}, {"scaling": "robust"}])
+@pytest.mark.parametrize("call", [ds.local_dimension, ds.outliers, ds.scale_curve])
+def test_few_columns_that_fit_are_searched_without_passes(tmp_path, stages, call, options):
+    points = with_copies(curved(2000, 2, 3).round(2), 100)
+    streamed = call(save_shards(tmp_path, points, [900]), memory="250kB", **options)
+    assert "searching neighbours" not in stages
+    assert_same(streamed, call(points, **options))
 
 
 def test_lists_are_exact():
@@ -233,8 +242,13 @@ def _sparse_file(path, rows, head):
     return path
 
 
-def test_a_job_of_hours_says_so_at_the_start(tmp_path, monkeypatch, caplog):
-    path = _sparse_file(tmp_path / "x.npy", 50_000_000, curved(2048, 8, 16))
+@pytest.mark.parametrize(
+    ("columns", "memory", "ending"),
+    [(16, "4GB", "(hours|days); if interrupted, it resumes"), (2, "3.5GB", "(seconds|minutes|hours)$")],
+)
+def test_a_long_job_says_so_at_the_start(tmp_path, monkeypatch, caplog, columns, memory, ending):
+    path = _sparse_file(tmp_path / "x.npy", 50_000_000, curved(2048, 8, columns))
+    monkeypatch.setattr(analysis, "_LONG_SECONDS", 1)
     monkeypatch.setattr(analysis, "_TRIAL_ROWS", 2048)
 
     def interrupt(self):
@@ -242,8 +256,8 @@ def test_a_job_of_hours_says_so_at_the_start(tmp_path, monkeypatch, caplog):
 
     monkeypatch.setattr(Runner, "gather", interrupt)
     with caplog.at_level(logging.WARNING), pytest.raises(KeyboardInterrupt):
-        ds.local_dimension(path, k=2, memory="4GB")
-    assert re.search(r"all 50,000,000 rows .* roughly [\d,]+ (hours|days)", caplog.text)
+        ds.local_dimension(path, k=2, memory=memory)
+    assert re.search(rf"all 50,000,000 rows .* roughly [\d,]+ {ending}", caplog.text)
 
 
 def test_impossible_jobs_are_refused_at_once(tmp_path, monkeypatch):

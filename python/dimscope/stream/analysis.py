@@ -22,7 +22,7 @@ from dimscope.stream.inputs import Resources, file_names, is_dask_array, open_da
 from dimscope.stream.runner import Runner
 from dimscope.stream.shards import ArrayShard, DaskShard
 
-LONG_SECONDS = 600.0
+_LONG_SECONDS = 60.0
 _MOST_BYTES_TO_HASH = 256 << 20
 _TRIAL_BYTES = 32 << 20
 _TRIAL_ROWS = 1 << 17
@@ -49,7 +49,7 @@ def analyze(data: Any, call: Call, resources: Resources) -> list[Result]:
         cluster = None if client is None else Cluster(client, call.options)
         dataset = _dataset(data, client)
         empty = np.empty((0, dataset.width), dataset.dtype)
-        in_memory, block_rows, may_take_long = _core.plan_stream(
+        in_memory, block_rows, in_passes, may_take_long = _core.plan_stream(
             dataset.rows, empty, list(call.requests), call.options, memory
         )
         # Points that the caller has loaded stay in memory, unless a limit says otherwise.
@@ -57,7 +57,7 @@ def analyze(data: Any, call: Call, resources: Resources) -> list[Result]:
         in_memory = cluster is None and (in_memory or (is_held and not memory))
         try:
             if may_take_long and call.new is None:
-                _announce_time(dataset, call, in_memory, memory, cluster)
+                _announce_time(dataset, call, memory, cluster if in_passes else None, in_memory, in_passes)
             if in_memory:
                 return call.in_memory(loaded(data if isinstance(data, Matrix | np.memmap) else dataset))
             run = (dataset.source, dataset.rows, call.requests, {**call.options, "threads": None})
@@ -124,7 +124,7 @@ def _stream(runner: Runner, dataset: Dataset, data: Any, call: Call, memory: int
 
 
 def _announce_time(
-    dataset: Dataset, call: Call, in_memory: bool, memory: int, cluster: Cluster | None
+    dataset: Dataset, call: Call, memory: int, cluster: Cluster | None, in_memory: bool, in_passes: bool
 ) -> None:
     count = max(2, min(_TRIAL_ROWS, _TRIAL_BYTES // dataset.row_bytes))
     options = call.options if cluster is None else cluster.options
@@ -132,15 +132,14 @@ def _announce_time(
         dataset.rows, dataset.first_rows(count), in_memory, list(call.requests), options, memory
     )
     seconds /= 1 if cluster is None else cluster.threads().total()
-    if seconds < LONG_SECONDS:
+    if seconds < _LONG_SECONDS:
         return
+    resumes = in_passes and not in_memory and not isinstance(dataset.shards[0], DaskShard)
     log.warning(
         "this job searches all %s rows against each other, which will take roughly %s%s",
         f"{dataset.rows:,}",
         _duration(seconds),
-        ""
-        if in_memory or isinstance(dataset.shards[0], DaskShard)
-        else "; if interrupted, it resumes when run again",
+        "; if interrupted, it resumes when run again" if resumes else "",
     )
 
 
