@@ -16,7 +16,6 @@ from dimscope.columns import Array
 Cell = str | float
 """Text, or a number that a workbook stored as one."""
 
-WHITESPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
 SWAPPED_MARKS = str.maketrans(",.", ".,")
 _MISSING = {"", "-", "--", "–", "—", "?", ".", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing"}
 _TRUTH = {"true": 1.0, "false": 0.0}

@@ -10,6 +10,7 @@ import sys
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -52,7 +53,7 @@ def pieces(stream: IO[bytes]) -> Iterator[bytes]:
 def load(path: Path) -> bytes:
     """The unpacked bytes. The size of a pipe or of a compressed file shows only as it is read."""
     most, content = _core.available_memory() / _MEMORY_PER_BYTE, io.BytesIO()
-    opener = UNPACKERS.get(path.suffix.lower(), lambda path: path.open("rb"))
+    opener = UNPACKERS.get(path.suffix.lower(), partial(open, mode="rb"))
     with nullcontext(sys.stdin.buffer) if str(path) == STANDARD_INPUT else opener(path) as stream:
         for piece in pieces(stream):
             content.write(piece)

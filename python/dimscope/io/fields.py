@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from dimscope.errors import InputError
-from dimscope.io.cells import is_number, survey
+from dimscope.io.cells import Cell, is_number, survey
 from dimscope.io.layout import Row, has_content, usual_width, without_comments
 
 SPACES = " "
@@ -36,6 +36,10 @@ def split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Row]
             start = end
     except csv.Error as error:
         raise InputError(f"line {start}: {error}; is a quotation mark left open?") from error
+
+
+def split_line(line: str, separator: str) -> Sequence[Cell]:
+    return next(split([line], separator))[1]
 
 
 def _quoted_words(text: str) -> list[str]:

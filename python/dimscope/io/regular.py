@@ -12,15 +12,17 @@ import numpy as np
 from dimscope.arrays import Matrix
 from dimscope.columns import Array
 from dimscope.errors import InputError
-from dimscope.io.cells import WHITESPACE, as_text
+from dimscope.io.cells import as_text
 from dimscope.io.database import connect, file_literal, text_literal
 from dimscope.io.decoding import decoded, pieces
-from dimscope.io.fields import SPACES, find_separator, split
+from dimscope.io.fields import SPACES, find_separator, split, split_line
 from dimscope.io.layout import Layout, find_layout
-from dimscope.io.rows import HEAD_ROWS, Parsed, is_summary, revised_formats, to_matrix
+from dimscope.io.rows import HEAD_ROWS, Parsed, is_summary, may_be_footer, revised_formats, to_matrix
 from dimscope.io.source import ReadOptions
 
 _MOST_COLUMNS = 1000  # Beyond this, DuckDB is the slower reader.
+_TAIL_BYTES = 1 << 16
+_BLANK = {"DOUBLE": "'nan'", "VARCHAR": "''"}
 
 
 def read_regular(path: Path, options: ReadOptions) -> Matrix | None:
@@ -33,6 +35,8 @@ def read_regular(path: Path, options: ReadOptions) -> Matrix | None:
     try:
         head = list(split(lines, separator))
         layout = find_layout(head, options)
+        if may_be_footer(split_line(_last_line(path), separator)):
+            return None
     except InputError:
         return None
     # To DuckDB, a tab or a second space between words is no separator.
@@ -59,11 +63,7 @@ def _columns(path: Path, separator: str, layout: Layout) -> dict[str, Array] | N
     types = {
         f"c{at}": "DOUBLE" if name in layout.formats else "VARCHAR" for at, name in enumerate(layout.names)
     }
-    blanks = text_literal(WHITESPACE)
-    fields = [
-        f"coalesce({c}, 'nan') AS {c}" if kind == "DOUBLE" else f"trim(coalesce({c}, ''), {blanks}) AS {c}"
-        for c, kind in types.items()
-    ]
+    fields = [f"coalesce({c}, {_BLANK[kind]}) AS {c}" for c, kind in types.items()]
     query = f"""SELECT {", ".join(fields)} FROM read_csv({file_literal(path)}, columns = {types},
         auto_detect = false, header = false, hive_partitioning = false, skip = {layout.first_line - 1},
         delim = {text_literal(separator)}, quote = '"', escape = '"',
@@ -75,7 +75,21 @@ def _columns(path: Path, separator: str, layout: Layout) -> dict[str, Array] | N
         return None
     if len(fetched["c0"]) == 0:  # Mixed line ends can make it skip everything.
         return None
-    return dict(zip(layout.names, map(np.asarray, fetched.values()), strict=True))
+    return {
+        name: np.asarray(values) if name in layout.formats else _stripped(values)
+        for name, values in zip(layout.names, fetched.values(), strict=True)
+    }
+
+
+def _stripped(texts: Array) -> Array:
+    """DuckDB's own `trim` takes longer than the whole read."""
+    return np.fromiter(map(str.strip, texts), object, len(texts))
+
+
+def _last_line(path: Path) -> str:
+    with path.open("rb") as stream:
+        stream.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        return b"".join(stream.read().rstrip().splitlines()[-1:]).decode(errors="replace")
 
 
 def _has_other_underscores(path: Path, texts: Iterable[Iterable[str]]) -> bool:

@@ -9,16 +9,16 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import IO
 
 import numpy as np
 
 from dimscope.arrays import Matrix
 from dimscope.columns import Array
-from dimscope.io.cells import SWAPPED_MARKS, WHITESPACE
+from dimscope.io.cells import SWAPPED_MARKS
 from dimscope.io.decoding import UNPACKERS, decoded, load
-from dimscope.io.fields import SPACES, find_separator, split
+from dimscope.io.fields import SPACES, find_separator, split, split_line
 from dimscope.io.layout import Layout, Row, find_layout
 from dimscope.io.rows import HEAD_ROWS, Block, batch_rows, is_passed_over, may_be_footer, read_rows
 from dimscope.io.source import ReadOptions, Source
@@ -44,38 +44,50 @@ def read_text(source: Source, options: ReadOptions) -> Matrix:
 
 def _body(text: IO[str], separator: str, layout: Layout) -> Iterator[Row | Block]:
     text.seek(0)
-    lines = islice(enumerate(text, 1), layout.first_line - 1, None)
+    first = layout.first_line
+    lines = islice(text, first - 1, None)
     while batch := list(islice(lines, batch_rows(layout))):
-        if block := _block(batch, separator, layout):
+        if block := _block(batch, first, separator, layout):
             yield block
-            continue
-        # A quoted cell may go on past the end of the batch.
-        waiting = batch[::-1]
-        popped = (waiting.pop() for _ in batch)
-        for row in split((line for _, line in chain(popped, lines)), separator, batch[0][0]):
-            yield row
-            if not waiting:
-                break
+        else:
+            yield from _rows(batch, lines, first, separator)
+        first += len(batch)
 
 
-def _block(batch: list[tuple[int, str]], separator: str, layout: Layout) -> Block | None:
-    """The numbered lines as NumPy reads them, or None if any needs a closer look."""
+def _rows(batch: list[str], later: Iterator[str], first: int, separator: str) -> Iterator[Row]:
+    """A quoted cell may go on into `later` lines, which then join the batch."""
+    taken = 0
 
-    def cells(line: str) -> list[str]:
-        return line.split(None if separator == SPACES else separator)
+    def lines() -> Iterator[str]:
+        nonlocal taken
+        while taken < len(batch):
+            taken += 1
+            yield batch[taken - 1]
+        for line in later:
+            batch.append(line)
+            taken += 1
+            yield line
 
-    blanks, width = separator + WHITESPACE, len(layout.names)
-    data = [
-        (number, line)
-        for number, line in batch
-        if line.lstrip(blanks)[:1] not in _ODD_STARTS or '"' in line or not is_passed_over(cells(line), width)
-    ]
-    if not data or not layout.has_one_mark() or data[-1][1].count('"') % 2:
+    for row in split(lines(), separator, first):
+        yield row
+        if taken == len(batch):
+            return
+
+
+def _block(batch: list[str], first: int, separator: str, layout: Layout) -> Block | None:
+    """The lines as NumPy reads them, or None if any needs a closer look."""
+
+    def is_data(line: str) -> bool:
+        return '"' in line or not is_passed_over(split_line(line, separator), len(layout.names))
+
+    blanks = f"{separator} "
+    data = [line for line in batch if line.lstrip(blanks).lstrip()[:1] not in _ODD_STARTS or is_data(line)]
+    if not data or not layout.has_one_mark() or data[-1].count('"') % 2:
         return None
-    columns = _columns([line for _, line in data], separator, layout)
-    if columns is None or may_be_footer(next(split([data[-1][1]], separator))[1]):
+    columns = _columns(data, separator, layout)
+    if columns is None or may_be_footer(split_line(data[-1], separator)):
         return None
-    return Block(data[-1][0], columns)
+    return Block(first + len(batch) - 1 - batch[::-1].index(data[-1]), columns)
 
 
 def _columns(lines: list[str], separator: str, layout: Layout) -> dict[str, Array] | None:
@@ -100,7 +112,7 @@ def _columns(lines: list[str], separator: str, layout: Layout) -> dict[str, Arra
             columns[name] = records[field].copy()
             is_plain = bool(np.isfinite(columns[name]).all())
         else:
-            texts = [cell.strip() for cell in records[field]]
+            texts = list(map(str.strip, records[field].tolist()))
             columns[name] = np.array(
                 [t.translate(SWAPPED_MARKS) for t in texts] if swapped else texts, object
             )
