@@ -7,14 +7,15 @@ import logging
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import dimscope as ds
-from dimscope.cli import COMMANDS, main
-from dimscope.io import read, text
+from dimscope.cli import COMMANDS, main, terminal
+from dimscope.io import read, text, write_points
 
 POINTS = np.random.default_rng(0).normal(size=(300, 3))
 READING_COMMANDS = sorted(set(COMMANDS) - {"generate", "calibrate", "methods"})
@@ -139,3 +140,46 @@ def test_a_full_or_closed_standard_stream_costs_no_output_file(redirection, stat
     done = shell(f"dimscope local x.npy -o lid.npy {redirection}")
     assert done.returncode == status and "Traceback" not in done.stderr
     assert len(np.load("lid.npy")) == 310
+
+
+INTERRUPTED_IMPORT = """
+import sys
+from dimscope.cli import main
+
+class Interrupter:
+    def find_spec(self, name, *_):
+        if name.startswith("pandas."):
+            sys.meta_path.remove(self)
+            raise KeyboardInterrupt
+
+sys.meta_path.insert(0, Interrupter())
+sys.exit(main(["local", "shards"]))
+"""
+
+
+def test_ctrl_c_is_not_lost_while_arrow_loads_pandas():
+    pytest.importorskip("pyarrow")
+    Path("shards").mkdir()
+    write_points("shards/0.parquet", POINTS)
+    assert subprocess.run([sys.executable, "-c", INTERRUPTED_IMPORT], check=False).returncode == 130
+
+
+def test_whole_files_are_read_where_ctrl_c_reaches(monkeypatch):
+    threads, read_text = set(), text.read_text
+
+    def recording(*arguments):
+        threads.add(threading.current_thread())
+        return read_text(*arguments)
+
+    monkeypatch.setattr(text, "read_text", recording)
+    Path("shards").mkdir()
+    write_points("shards/0.csv", POINTS)
+    ds.dimension("shards", "twonn", memory="10kB", n_queries=50, work_dir="work")
+    assert threads == {threading.main_thread()}
+
+
+def test_json_in_pieces_is_that_of_the_whole(monkeypatch, capsys):
+    monkeypatch.setattr(terminal, "_JSON_ITEMS", 2)
+    value = {"a": [1, 2.5, None, {"b": [3]}, "é"], 'c"': {"d": [], "e": {}}, "f": [1, 2]}
+    terminal.print_json(value)
+    assert capsys.readouterr().out == json.dumps(value) + "\n"

@@ -1,5 +1,6 @@
 """What the commands print: results on standard output; notes and progress on standard error."""
 
+import json
 import math
 import sys
 import time
@@ -14,6 +15,7 @@ from dimscope.display import Columns, printable, table_lines
 from dimscope.graph import Progress
 
 _SILENT_SECONDS = 0.5
+_JSON_ITEMS = 1 << 16
 
 
 def warn(message: str) -> None:
@@ -46,9 +48,23 @@ def plain(value: Any) -> Any:
 
 
 def print_json(value: Any) -> None:
-    import json
+    sys.stdout.writelines(_json_pieces(plain(value)))
+    print()
 
-    print(json.dumps(plain(value), default=str))
+
+def _json_pieces(value: Any) -> Iterator[str]:
+    """Ctrl-C waits for a call of `json.dumps`, so none gets a long list."""
+    if isinstance(value, dict) and value:
+        for at, (key, item) in enumerate(value.items()):
+            yield f"{', ' if at else '{'}{json.dumps(key)}: "
+            yield from _json_pieces(item)
+        yield "}"
+    elif isinstance(value, list) and value:
+        for at in range(0, len(value), _JSON_ITEMS):
+            yield (", " if at else "[") + json.dumps(value[at : at + _JSON_ITEMS], default=str)[1:-1]
+        yield "]"
+    else:
+        yield json.dumps(value, default=str)
 
 
 @contextmanager

@@ -103,10 +103,11 @@ class Dataset:
     def blocks(self, span: Span, most_rows: int) -> Generator[tuple[int, Array], None, None]:
         """Each block with its first row. The next is read meanwhile, and the one after that overwrites it."""
         count = -(-(span[1] - span[0]) // most_rows)
-        with (
-            closing(self._read(span, -(-(span[1] - span[0]) // count))) as reading,
-            ThreadPoolExecutor(1) as thread,
-        ):
+        reading = self._read(span, -(-(span[1] - span[0]) // count))
+        if any(isinstance(shard, WholeShard) for shard in self.shards):
+            yield from reading  # Ctrl-C would wait for another thread to read a whole file.
+            return
+        with closing(reading), ThreadPoolExecutor(1) as thread:
             coming = thread.submit(next, reading, None)
             while (block := coming.result()) is not None:
                 coming = thread.submit(next, reading, None)

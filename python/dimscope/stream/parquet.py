@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import importlib
 import itertools
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -87,6 +89,8 @@ class ParquetShard(FileShard):
 def _open(path: Any) -> Any:
     from pyarrow import parquet
 
+    with suppress(ImportError):
+        importlib.import_module("pandas")  # Arrow would import it anyway, and swallow a Ctrl-C meanwhile.
     return parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)
 
 
