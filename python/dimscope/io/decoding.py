@@ -23,6 +23,7 @@ from dimscope.io.source import STANDARD_INPUT
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _DOS_END_OF_FILE = b"\x1a"
+_ESCAPE = b"\x1b"  # Labels may hold a terminal's colours, which chardet would count as binary data.
 _PIECE_BYTES = 1 << 18
 _SAMPLED_PIECES = 16
 _MEMORY_PER_BYTE = 3  # The bytes are held, and their numbers twice.
@@ -70,7 +71,7 @@ def decoded(stream: IO[bytes]) -> Iterator[io.TextIOWrapper]:
     """The stream as text, with its line ends as they are."""
     # A table's only accent may be on its last line, so the sample skips the stretches of plain ASCII.
     telling = (piece for at, piece in enumerate(pieces(stream)) if at == 0 or not piece.isascii())
-    sample = b"".join(islice(telling, _SAMPLED_PIECES))
+    sample = b"".join(islice(telling, _SAMPLED_PIECES)).replace(_ESCAPE, b" ")
     encoding = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(
