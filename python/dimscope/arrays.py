@@ -23,6 +23,7 @@ from dimscope.columns import (
     listing,
     named_like_id,
     named_like_label,
+    require_length,
     unique_names,
 )
 from dimscope.errors import InputError
@@ -257,10 +258,7 @@ def _vectors(name: str, cells: Array) -> Array:
     odd = np.flatnonzero(lengths != usual)
     if example.ndim != 1 or not is_numeric(example) or 2 * len(odd) > len(cells):
         return cells
-    if len(odd):
-        raise InputError(
-            f"row {odd[0]}, column {name!r}: the vector has {lengths[odd[0]]} values, the others {usual}"
-        )
+    require_length(name, lengths, usual)
     vectors = np.array(cells.tolist())
     return vectors if is_numeric(vectors) else vectors.astype(np.float64)
 

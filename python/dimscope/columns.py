@@ -79,6 +79,20 @@ def are_measurements(numbers: Iterable[object], words: Iterable[object]) -> bool
     return len(set(numbers)) > 2 * max(1, len(set(words)))
 
 
+def usual_length(lengths: Array) -> int:
+    """The length of most lists in a column; 0 if it varies as that of token lists does."""
+    counts = np.bincount(lengths, minlength=1)
+    return int(counts.argmax()) if 2 * counts.max() > len(lengths) else 0
+
+
+def require_length(name: str, lengths: Array, usual: int, first_row: int = 0, advice: str = "") -> None:
+    if len(odd := np.flatnonzero(lengths != usual)):
+        raise InputError(
+            f"row {first_row + odd[0]}, column {name!r}: the vector has {lengths[odd[0]]} values, "
+            f"the others {usual}{advice}"
+        )
+
+
 def _words(name: str) -> list[str]:
     """`customerID`, `Customer id` and `customer_id` all give customer, id."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
@@ -116,10 +130,16 @@ def _distinct(values: Array) -> bool:
     return bool(np.diff(np.sort(_present(values))).all())
 
 
+def may_count_rows(first: Array, rows: int) -> bool:
+    """Whether the first values of a column leave it open that it numbers its `rows`."""
+    is_candidate = first.ndim == 1 and is_numeric(first) and is_whole(first) and len(_present(first)) > 1
+    return is_candidate and _distinct(first) and bool(np.ptp(_present(first)) < 2 * rows)
+
+
 def _counts_rows(values: Array) -> bool:
     """Whether the values number the rows, in any order and perhaps with some rows removed."""
     n = len(values)
-    if n < _FEWEST_COUNTED_ROWS or not is_whole(values[:64]) or not _distinct(values[:64]):
+    if n < _FEWEST_COUNTED_ROWS or not may_count_rows(values[:64], n):
         return False
     present = _present(values)
     widest = 2 * n if n >= _FEWEST_ROWS_WITH_GAPS else n

@@ -8,8 +8,10 @@ from streaming import TINY, assert_same, curved, record_stages, save_shards
 
 import dimscope as ds
 from dimscope.cli import main
-from dimscope.stream import shards
-from dimscope.stream.dataset import OPENERS, Dataset, open_files
+from dimscope.io import read, write_rows
+from dimscope.stream import files, shards
+from dimscope.stream.dataset import Dataset
+from dimscope.stream.opening import OPENERS, open_files
 
 POINTS = curved(1500, columns=6)
 PARTS = np.split(POINTS, [400, 1100])
@@ -55,7 +57,8 @@ WRITERS = {
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_formats_give_their_rows_from_any_start(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(shards, "PIECE_BYTES", 1000)
+    for module in (shards, files):
+        monkeypatch.setattr(module, "PIECE_BYTES", 1000)
     for at, part in enumerate(PARTS):
         WRITERS[name](tmp_path / f"{at + 9}-{name}", part)
     dataset = open_files([tmp_path])
@@ -64,6 +67,16 @@ def test_formats_give_their_rows_from_any_start(tmp_path, monkeypatch, name):
         assert blocks[0][0] == span[0]
         assert max(len(block) for _, block in blocks) <= 300
         np.testing.assert_array_equal(np.vstack([block for _, block in blocks]), POINTS[slice(*span)])
+
+
+def test_streamed_parquet_has_the_coordinates_of_loaded_parquet(tmp_path):
+    pytest.importorskip("pyarrow")
+    points, numbers = curved(20_000, columns=2), np.random.default_rng(0).permutation(20_000)
+    columns = {"sample": numbers, "a": points[:, 0], "b": points[:, 1].astype(str), "c": numbers * 5}
+    write_rows(path := tmp_path / "t.parquet", columns)
+    streamed, loaded = open_files([path]).table(), read(path)
+    assert streamed.columns == loaded.columns == ["a", "b", "c"]
+    np.testing.assert_array_equal(streamed.values, loaded.values)
 
 
 def test_parquet_without_arrow(tmp_path, monkeypatch):

@@ -24,7 +24,7 @@ from dimscope.io import write_rows
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", metavar="FILE", nargs="+", help=inputs.FILE_HELP)
+    parser.add_argument("files", metavar="FILE", nargs="+", help=options.FILE_HELP)
     parser.add_argument("--by", metavar="COLUMN", help="compare the groups that this column's values form")
     parser.add_argument(
         "--by-file",
@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the same, with a number for each row in this file",
     )
     options.add_result_options(parser, "the estimates")
-    inputs.add_analysis_options(parser, "dimension")
+    options.add_analysis_options(parser, "dimension")
 
 
 def run(arguments: argparse.Namespace) -> None:

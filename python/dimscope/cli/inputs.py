@@ -11,9 +11,6 @@ import numpy as np
 
 from dimscope import InputError, NeighborGraph, Result, load_graph, table_scaling
 from dimscope.cli.options import (
-    PREFIX,
-    add_common_options,
-    add_method_options,
     in_command_words,
     library_arguments,
 )
@@ -27,70 +24,12 @@ from dimscope.stream.listing import list_shards
 if TYPE_CHECKING:
     from dimscope.stream.dataset import Dataset
 
-FILE_HELP = (
-    "CSV or other text, Parquet, Excel, NPY, NPZ, HDF5, MATLAB, safetensors or fvecs; "
-    "FILE:NAME picks an array or sheet, a folder or quoted pattern joins its files, "
-    "and - reads standard input"
-)
-
-
-def add_analysis_options(parser: argparse.ArgumentParser, task: str, without: Iterable[str] = ()) -> None:
-    """Everything that a call of `task` on a file takes, but the common options named in `without`."""
-    add_method_options(parser, task)
-    add_file_options(parser)
-    add_common_options(parser, without, task)
-    add_stream_options(parser)
-
-
-def add_file_options(parser: argparse.ArgumentParser, *, graph: bool = True) -> None:
-    """The options that say how to read FILE."""
-    group = parser.add_argument_group(
-        "reading", "Text, row-number, id and label columns are not coordinates."
-    )
-    names: dict[str, Any] = {"metavar": "A,B", "action": "extend", "type": _names}
-    group.add_argument("--columns", **names, help="use exactly these columns as coordinates")
-    group.add_argument("--exclude", **names, default=[], help="leave out these columns too")
-    group.add_argument(
-        "--skip-bad-rows", action="store_true", help="skip rows with a blank or unreadable cell"
-    )
-    group.add_argument(
-        "--decimal", metavar="MARK", help="the decimal mark, . or , where the file is ambiguous"
-    )
-    group.add_argument(
-        "--header", action=argparse.BooleanOptionalAction, help="whether the columns have names"
-    )
-    if graph:
-        group.add_argument("--graph", help="a graph saved by `dimscope neighbors` from the same file")
-
-
-def _names(text: str) -> list[str]:
-    import csv
-
-    return [name.strip() for name in next(csv.reader([text]))] or [""]
-
 
 @dataclass(frozen=True)
 class SavedGraph(Table):
     """A graph given in place of its points, as a table without columns."""
 
     graph: NeighborGraph | None = None
-
-
-def add_stream_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "large data", "What does not fit in memory is streamed, and an interrupted run resumes."
-    )
-    for option, name, metavar, text in (
-        ("--memory", "memory", "LIMIT", "such as 500MB or 8GB (default: half of the available memory)"),
-        ("--scheduler", "client", "ADDRESS", "run on the workers of this Dask scheduler"),
-        (
-            "--work-dir",
-            "work_dir",
-            "FOLDER",
-            "for checkpoints and scratch files (default: ~/.cache/dimscope)",
-        ),
-    ):
-        group.add_argument(option, dest=PREFIX + name, default=argparse.SUPPRESS, metavar=metavar, help=text)
 
 
 def read_table(file: str, arguments: argparse.Namespace, **changes: Any) -> Table:

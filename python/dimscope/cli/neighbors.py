@@ -19,12 +19,12 @@ from dimscope.registry import GLOBAL_ONLY
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=inputs.FILE_HELP)
+    parser.add_argument("file", metavar="FILE", help=options.FILE_HELP)
     parser.add_argument(
         "-k", metavar="N", type=int, required=True, help="neighbours per row, not counting itself"
     )
     parser.add_argument("-o", "--output", metavar="GRAPH", required=True, help="where to save the graph")
-    inputs.add_file_options(parser, graph=False)
+    options.add_file_options(parser, graph=False)
     options.add_common_options(parser, without=GLOBAL_ONLY)
 
 

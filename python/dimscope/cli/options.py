@@ -1,6 +1,7 @@
-"""Command-line options made from the library's registry, which alone holds defaults and ranges."""
+"""Options, most of them made from the library's registry, which alone holds defaults and ranges."""
 
 import argparse
+import csv
 import math
 import re
 from collections import Counter
@@ -11,6 +12,11 @@ from dimscope import table_scaling
 from dimscope.registry import Parameter, common_options, methods
 
 PREFIX = "library:"
+FILE_HELP = (
+    "CSV or other text, Parquet, Excel, NPY, NPZ, HDF5, MATLAB, safetensors or fvecs; "
+    "FILE:NAME picks an array or sheet, a folder or quoted pattern joins its files, "
+    "and - reads standard input"
+)
 
 
 def flag(name: str) -> str:
@@ -126,6 +132,56 @@ def typed_value(text: str) -> Any:
         except ValueError:
             continue
     return text
+
+
+def add_analysis_options(parser: argparse.ArgumentParser, task: str, without: Iterable[str] = ()) -> None:
+    """Everything that a call of `task` on a file takes, but the common options named in `without`."""
+    add_method_options(parser, task)
+    add_file_options(parser)
+    add_common_options(parser, without, task)
+    _add_stream_options(parser)
+
+
+def add_file_options(parser: argparse.ArgumentParser, *, graph: bool = True) -> None:
+    """The options that say how to read FILE."""
+    group = parser.add_argument_group(
+        "reading", "Text, row-number, id and label columns are not coordinates."
+    )
+    names: dict[str, Any] = {"metavar": "A,B", "action": "extend", "type": _names}
+    group.add_argument("--columns", **names, help="use exactly these columns as coordinates")
+    group.add_argument("--exclude", **names, default=[], help="leave out these columns too")
+    group.add_argument(
+        "--skip-bad-rows", action="store_true", help="skip rows with a blank or unreadable cell"
+    )
+    group.add_argument(
+        "--decimal", metavar="MARK", help="the decimal mark, . or , where the file is ambiguous"
+    )
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether the columns have names"
+    )
+    if graph:
+        group.add_argument("--graph", help="a graph saved by `dimscope neighbors` from the same file")
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in next(csv.reader([text]))] or [""]
+
+
+def _add_stream_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "large data", "What does not fit in memory is streamed, and an interrupted run resumes."
+    )
+    for option, name, metavar, text in (
+        ("--memory", "memory", "LIMIT", "such as 500MB or 8GB (default: half of the available memory)"),
+        ("--scheduler", "client", "ADDRESS", "run on the workers of this Dask scheduler"),
+        (
+            "--work-dir",
+            "work_dir",
+            "FOLDER",
+            "for checkpoints and scratch files (default: ~/.cache/dimscope)",
+        ),
+    ):
+        group.add_argument(option, dest=PREFIX + name, default=argparse.SUPPRESS, metavar=metavar, help=text)
 
 
 def add_result_options(parser: argparse.ArgumentParser, written: str) -> None:

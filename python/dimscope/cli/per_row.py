@@ -15,10 +15,10 @@ from dimscope.registry import GLOBAL_ONLY
 
 
 def configure(parser: argparse.ArgumentParser, task: str, heading: str) -> None:
-    parser.add_argument("file", metavar="FILE", help=inputs.FILE_HELP)
+    parser.add_argument("file", metavar="FILE", help=options.FILE_HELP)
     parser.add_argument("--reference", metavar="FILE", help="treat the rows of FILE as new, among these rows")
     options.add_result_options(parser, f"row, ids and {heading} for every row, in input order,")
-    inputs.add_analysis_options(parser, task, without=GLOBAL_ONLY)
+    options.add_analysis_options(parser, task, without=GLOBAL_ONLY)
 
 
 @dataclass(frozen=True)

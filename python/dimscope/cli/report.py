@@ -19,13 +19,13 @@ from dimscope.io.atomic import check_output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=inputs.FILE_HELP)
+    parser.add_argument("file", metavar="FILE", help=options.FILE_HELP)
     parser.add_argument("-o", "--output", metavar="X.html", required=True, help="the page to write")
     parser.add_argument("--title", help="the name of the data on the page (default: that of FILE)")
     parser.add_argument(
         "--top", metavar="N", type=options.positive, default=20, help="outliers to list (default 20)"
     )
-    inputs.add_file_options(parser)
+    options.add_file_options(parser)
     options.add_common_options(parser, without=["max_points"])
 
 

@@ -21,9 +21,9 @@ _BAR_WIDTH = 30
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=inputs.FILE_HELP)
+    parser.add_argument("file", metavar="FILE", help=options.FILE_HELP)
     options.add_result_options(parser, "the curve")
-    inputs.add_analysis_options(parser, "scale")
+    options.add_analysis_options(parser, "scale")
 
 
 def run(arguments: argparse.Namespace) -> None:

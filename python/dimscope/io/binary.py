@@ -53,14 +53,20 @@ def vecs_layout(path: Path) -> tuple[tuple[int, int], np.dtype[Any]]:
     return (size // row_bytes, width), element
 
 
+def vecs_values(rows: Array, element: np.dtype[Any], first_row: int = 0) -> Array:
+    """The bytes of each row are its length, as a 32-bit integer, and then its values."""
+    values = rows[:, 4:].view(element)
+    if len(odd := np.flatnonzero(rows[:, :4].view("<i4") != values.shape[1])):
+        raise InputError(
+            f"row {first_row + odd[0]} does not have the {values.shape[1]} values of the first row"
+        )
+    return values
+
+
 def read_vecs(source: Source, options: ReadOptions) -> Matrix:
-    """Each row is its length, as a 32-bit integer, and then its values."""
-    (count, width), element = vecs_layout(source.path)
+    (count, _), element = vecs_layout(source.path)
     rows = np.memmap(source.path, np.uint8, "r").reshape(count, -1)
-    odd = np.flatnonzero(rows[:, :4].view("<i4") != width)
-    if len(odd):
-        raise InputError(f"row {odd[0]} does not have the {width} values of the first row")
-    return select(rows[:, 4:].view(element), options.selection)
+    return select(vecs_values(rows, element), options.selection)
 
 
 def select(array: Any, selection: Selection, beside: dict[str, Array] | None = None) -> Matrix:

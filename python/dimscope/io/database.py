@@ -12,7 +12,7 @@ import duckdb
 import numpy as np
 
 from dimscope.arrays import Matrix, from_columns, require_memory, typed_column
-from dimscope.columns import Array, Selection, unique_names
+from dimscope.columns import Array, Selection, require_length, unique_names, usual_length
 from dimscope.errors import InputError
 from dimscope.io.source import SKIP_HINT, ReadOptions, Source
 
@@ -109,16 +109,11 @@ def _matrix(relation: duckdb.DuckDBPyRelation, options: ReadOptions) -> Matrix:
 def _vectors(relation: duckdb.DuckDBPyRelation, name: str, column: str, options: ReadOptions) -> Array | None:
     """A list column as a 2-D array; None if its lengths vary as those of token lists do."""
     lengths = relation.select(f"coalesce(len({column}), 0) AS n").fetchnumpy()["n"]
-    usual = int(np.bincount(lengths, minlength=1).argmax())
-    regular = lengths == usual
-    if usual == 0 or 2 * regular.sum() <= len(regular):
+    if not (usual := usual_length(lengths)):
         return None
-    if not regular.all() and not options.skip_bad_rows:
-        row = int(np.argmin(regular))
-        raise InputError(
-            f"row {row}, column {name!r}: the vector has {lengths[row]} values, the others {usual}; "
-            f"correct it, {SKIP_HINT}"
-        )
+    if not options.skip_bad_rows:
+        require_length(name, lengths, usual, advice=f"; correct it, {SKIP_HINT}")
+    regular = lengths == usual
     require_memory([len(lengths), usual], np.dtype(np.float32), f"column {name!r}")
     flat = relation.filter(f"len({column}) = {usual}").select(f"unnest({column}) AS v").fetchnumpy()["v"]
     values = filled(flat).reshape(-1, usual)

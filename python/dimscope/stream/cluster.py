@@ -20,7 +20,8 @@ from dimscope import _core
 from dimscope.errors import InputError
 from dimscope.stream.checkpoints import log
 from dimscope.stream.dataset import Dataset, Span
-from dimscope.stream.shards import ArrayShard, DaskShard, FileShard
+from dimscope.stream.files import FileShard
+from dimscope.stream.shards import ArrayShard, DaskShard
 
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 0.2

@@ -84,7 +84,7 @@ def open_data(
         small = 0 if on_cluster else min(_SMALL_FILE_BYTES, parse_memory(memory) // 8 or _SMALL_FILE_BYTES)
         if not path.is_file() or path.stat().st_size <= small or reading.get("skip_bad_rows"):
             return read(names[0], **reading)
-    from dimscope.stream.dataset import OPENERS, open_files
+    from dimscope.stream.opening import OPENERS, open_files
 
     if is_one_file and path.suffix.lower() not in OPENERS:
         return read(names[0], **reading)

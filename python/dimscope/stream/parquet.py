@@ -10,18 +10,26 @@ from typing import Any
 
 import numpy as np
 
-from dimscope.arrays import Matrix, assemble
-from dimscope.columns import Array, Selection, choose_coordinates
+from dimscope.arrays import Matrix, assemble, typed_column
+from dimscope.columns import (
+    Array,
+    Selection,
+    choose_coordinates,
+    may_count_rows,
+    require_length,
+    usual_length,
+)
 from dimscope.errors import InputError
 from dimscope.io.source import Source
-from dimscope.stream.shards import PIECE_BYTES, FileShard
+from dimscope.stream.files import FileShard
+from dimscope.stream.shards import PIECE_BYTES
 
 _DECIDING_ROWS = 4096
 _CHECKED_ROWS = 16
 
 
 class ParquetShard(FileShard):
-    """`chosen` names the coordinates. Unless the selection does, the first rows decide them."""
+    """`chosen` names the coordinates. Unless the selection does, the first rows decide most of them."""
 
     def __init__(self, source: Source, selection: Selection) -> None:
         with _open(source.path) as file:
@@ -36,7 +44,16 @@ class ParquetShard(FileShard):
                 wanted = [name for name in selection.columns or names if not selection.rules_out(name)]
                 batch = next(file.iter_batches(count, columns=wanted, use_threads=False))
                 table = {name: found for name in wanted if (found := _column(batch.column(name))) is not None}
-                self.chosen, notes = choose_coordinates(table, Selection(selection.columns and wanted))
+                table = {name: typed_column(name, values, names) for name, values in table.items()}
+                # Shuffled row numbers show only in the whole column.
+                whole = {
+                    name: _numbers(file.read([name]).column(name).combine_chunks())
+                    for name, values in table.items()
+                    if selection.columns is None and may_count_rows(values, self._group_starts[-1])
+                }
+                self.chosen, notes = choose_coordinates(
+                    table | whole, Selection(selection.columns and wanted)
+                )
                 self._lengths = {name: table[name].shape[1] for name in self.chosen if table[name].ndim == 2}
                 head = assemble(table, self.chosen, notes)
         super().__init__(source, self._group_starts[-1], head)
@@ -66,12 +83,7 @@ class ParquetShard(FileShard):
             if name not in self._lengths:
                 table[name] = _numbers(cells)
                 continue
-            lengths = _lengths(cells)
-            if len(odd := np.flatnonzero(lengths != self._lengths[name])):
-                raise InputError(
-                    f"row {first_row + odd[0]}, column {name!r}: the vector has {lengths[odd[0]]} values, "
-                    f"the others {self._lengths[name]}"
-                )
+            require_length(name, _lengths(cells), self._lengths[name], first_row)
             table[name] = _numbers(cells.flatten()).reshape(len(cells), -1)
         values = assemble(table, self.chosen, []).values
         # Missing whole numbers come as NaN, which a block of bytes could not hold.
@@ -114,10 +126,11 @@ def _is_scalar(kind: Any) -> bool:
 
 
 def _numbers(cells: Any) -> Array:
-    """Nulls become NaN."""
+    """Nulls become NaN. Numbers may be stored as text."""
     from pyarrow import types
 
-    if types.is_decimal(cells.type) or (cells.null_count and not types.is_floating(cells.type)):
+    is_whole = types.is_integer(cells.type) or types.is_boolean(cells.type)
+    if not types.is_floating(cells.type) and (cells.null_count or not is_whole):
         cells = cells.cast("float64", safe=False)
     return np.asarray(cells.to_numpy(zero_copy_only=False))
 
@@ -147,7 +160,6 @@ def _column(cells: Any) -> Array | None:
     if not (hasattr(cells, "value_lengths") and _is_number(cells.type.value_type)):
         return None
     lengths = _lengths(cells)
-    usual = int(np.bincount(lengths).argmax())
-    if usual == 0 or 2 * np.count_nonzero(lengths == usual) <= len(lengths):
+    if not (usual := usual_length(lengths)):
         return None
     return _numbers(cells.filter(lengths == usual).flatten()).reshape(-1, usual)

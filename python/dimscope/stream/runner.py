@@ -13,7 +13,8 @@ from dimscope.errors import InputError
 from dimscope.graph import Progress
 from dimscope.stream.checkpoints import Checkpoints
 from dimscope.stream.dataset import Dataset, Span
-from dimscope.stream.shards import PIECE_BYTES, SpoolShard
+from dimscope.stream.files import SpoolShard
+from dimscope.stream.shards import PIECE_BYTES
 
 if TYPE_CHECKING:
     from dimscope.stream.cluster import Cluster

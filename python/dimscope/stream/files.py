@@ -1,0 +1,190 @@
+"""Shards in files other than Parquet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from dimscope.arrays import Matrix
+from dimscope.columns import Array, Selection
+from dimscope.errors import InputError
+from dimscope.io import Table, read
+from dimscope.io.binary import npy_header, select, vecs_layout, vecs_values
+from dimscope.io.containers import chosen_array, hdf5_datasets
+from dimscope.io.source import Source, optional_library
+from dimscope.stream.shards import PIECE_BYTES, Fill, Shard
+
+
+class FileShard(Shard):
+    def __init__(self, source: Source, rows: int, head: Matrix) -> None:
+        super().__init__(str(source), rows, head)
+        self.path = source.path.absolute()
+
+    def stamp(self) -> object:
+        status = self.path.stat()
+        return str(self.path), status.st_size, status.st_mtime_ns, status.st_ctime_ns, self.columns
+
+
+class BinaryShard(FileShard):
+    """Values of one type from byte `offset` on. In the fvecs family, each row starts with its length."""
+
+    def __init__(
+        self,
+        source: Source,
+        selection: Selection,
+        shape: Sequence[int],
+        stored: np.dtype[Any],
+        offset: int = 0,
+        *,
+        by_column: bool = False,
+        has_lengths: bool = False,
+    ) -> None:
+        empty = np.broadcast_to(np.zeros((), stored), (0, *shape[1:]) if len(shape) in (1, 2) else shape)
+        super().__init__(source, shape[0] if shape else 0, select(empty, selection))
+        self.offset = offset
+        self._selection, self._stored, self._stored_width = selection, stored, [*shape, 1][1]
+        self._by_column, self._lead = by_column, 4 * has_lengths
+
+    def holds_plain_rows(self, dtype: np.dtype[Any]) -> bool:
+        """Whether the file's bytes are already the rows that the library takes."""
+        return (
+            self._stored == dtype and self._selection == Selection() and not (self._by_column or self._lead)
+        )
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        return self.path.open("rb")
+
+    @contextmanager
+    def reader(self, start: int) -> Iterator[Fill]:
+        with self.open() as file, super().reader(start) as convert:
+            file.seek(self.offset + start * self._stored_width * self._stored.itemsize)
+            yield lambda out: _read_into(file, out) if self.holds_plain_rows(out.dtype) else convert(out)
+
+    def pieces(self, start: int) -> Iterator[Array]:
+        with self.open() as file:
+            for rows in self._steps(start):
+                stored = self._read_columns(file, rows) if self._by_column else self._read_rows(file, rows)
+                yield select(stored, self._selection).values
+
+    def _read_rows(self, file: IO[bytes], rows: slice) -> Array:
+        raw = np.empty(
+            (rows.stop - rows.start, self._lead + self._stored_width * self._stored.itemsize), np.uint8
+        )
+        file.seek(self.offset + rows.start * raw.shape[1])
+        _read_into(file, raw)
+        return vecs_values(raw, self._stored, rows.start) if self._lead else raw.view(self._stored)
+
+    def _read_columns(self, file: IO[bytes], rows: slice) -> Array:
+        columns = np.empty((self._stored_width, rows.stop - rows.start), self._stored)
+        for at, column in enumerate(columns):
+            file.seek(self.offset + (at * self.rows + rows.start) * self._stored.itemsize)
+            _read_into(file, column)
+        return columns.T
+
+
+def _read_into(file: Any, out: Array) -> None:
+    # In pieces, because Ctrl-C waits for a read to end.
+    flat = out.reshape(-1).view(np.uint8)
+    if sum(file.readinto(flat[at : at + PIECE_BYTES]) for at in range(0, len(flat), PIECE_BYTES)) != len(
+        flat
+    ):
+        raise InputError("it has been cut short since the run began")
+
+
+class SpoolShard(BinaryShard):
+    """All the rows, copied into an open file that has no name."""
+
+    def __init__(self, file: IO[bytes], shape: Sequence[int], dtype: np.dtype[Any]) -> None:
+        super().__init__(Source(Path("the scratch copy")), Selection(), shape, dtype)
+        self._file = file
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        return nullcontext(self._file)
+
+
+def open_npy(source: Source, selection: Selection) -> Shard | None:
+    """None for records and objects, which are read whole."""
+    with source.path.open("rb") as file:
+        shape, dtype = npy_header(file, source.path.stat().st_size)
+        offset = file.tell()
+    if dtype.names or dtype.hasobject:
+        return None
+    by_column = 0 not in shape and not np.load(source.path, mmap_mode="r").flags.c_contiguous
+    return BinaryShard(source, selection, shape, dtype, offset, by_column=by_column)
+
+
+def open_vecs(source: Source, selection: Selection) -> Shard:
+    return BinaryShard(source, selection, *vecs_layout(source.path), has_lengths=True)
+
+
+class Hdf5Shard(FileShard):
+    def __init__(self, source: Source, selection: Selection) -> None:
+        with optional_library("h5py", "h5py").File(source.path, "r") as file:
+            datasets = hdf5_datasets(file)
+            shapes = {name: dataset.shape or () for name, dataset in datasets.items()}
+            self._array, self._beside = chosen_array(shapes, source.name and source.name.lstrip("/"))
+            dataset = datasets[self._array]
+            self._selection = Selection(
+                selection.columns, [n for n in selection.exclude if n not in self._beside]
+            )
+            self._chunk_rows: int = dataset.chunks[0] if dataset.chunks else 1
+            super().__init__(source, len(dataset), select(dataset[:0], self._selection))
+
+    def cuts(self, step: int) -> Iterable[int]:
+        return range(0, self.rows, self._whole_chunks(step))
+
+    def _whole_chunks(self, rows: int) -> int:
+        """A compressed chunk is unpacked whole, whichever of its rows are asked for."""
+        return -(-rows // self._chunk_rows) * self._chunk_rows
+
+    def pieces(self, start: int) -> Iterator[Array]:
+        step = self._whole_chunks(1 + PIECE_BYTES // (self.width * self.dtype.itemsize))
+        with optional_library("h5py", "h5py").File(self.path, "r") as file:
+            for first in range(start - start % step, self.rows, step):
+                yield select(file[self._array][max(first, start) : first + step], self._selection).values
+
+    def stamp(self) -> object:
+        return super().stamp(), self._array
+
+    def labels(self) -> tuple[dict[str, Array], Array | None]:
+        h5py = optional_library("h5py", "h5py")
+        with h5py.File(self.path, "r") as file:
+            return {
+                name: np.ravel(
+                    (file[name].asstr() if h5py.check_string_dtype(file[name].dtype) else file[name])[()]
+                )
+                for name in self._beside
+            }, None
+
+
+class WholeShard(FileShard):
+    """A file in any other format, which is read whole each time."""
+
+    def __init__(self, source: Source, reading: dict[str, Any]) -> None:
+        self._file, self._reading = str(Source(source.path.absolute(), source.name)), reading
+        table = self._table()
+        super().__init__(source, len(table.values), table)
+        self.is_tabular = table.is_tabular
+
+    def _table(self) -> Table:
+        try:
+            return read(self._file, **self._reading)
+        except InputError as error:
+            raise InputError(str(error).removeprefix(f"{self._file}: ")) from error
+
+    def cuts(self, step: int) -> Iterable[int]:
+        return ()
+
+    def pieces(self, start: int) -> Iterator[Array]:
+        yield self._table().values[start:]
+
+    def stamp(self) -> object:
+        return super().stamp(), self._file, self._reading
+
+    def labels(self) -> tuple[dict[str, Array], Array | None]:
+        table = self._table()
+        return table.file_columns, table.kept
