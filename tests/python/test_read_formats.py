@@ -172,6 +172,17 @@ def test_parquet_nulls(column, cause):
     assert read("t.parquet", skip_bad_rows=True).values[:, 0].tolist() == [1, 3]
 
 
+@pytest.mark.parametrize("written", [float, str])
+def test_a_word_in_a_json_vector_is_named(written):
+    vectors = [[written(value) for value in row] for row in X.round(3).tolist()]
+    vectors[2][1] = "n/a"
+    frame = pd.DataFrame({"size": X[:, 0], "tags": [["a", "b"]] * len(X), "v": vectors})
+    frame.to_json("t.jsonl", orient="records", lines=True)
+    with pytest.raises(InputError, match="row 2, column 1: the value is missing"):
+        read("t.jsonl")
+    np.testing.assert_allclose(read("t.jsonl", skip_bad_rows=True).values, np.delete(X.round(3), 2, axis=0))
+
+
 def test_a_workbook_as_people_keep_it():
     book = openpyxl.Workbook()
     book.active.append(["Notes on the survey"])

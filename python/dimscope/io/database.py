@@ -18,6 +18,7 @@ from dimscope.io.source import SKIP_HINT, ReadOptions, Source
 
 _INTEGERS = {f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")}
 _NUMBERS = _INTEGERS | {"boolean", "float", "double", "decimal", "hugeint"}
+_DECIDING_ROWS = 1000
 
 
 @contextmanager
@@ -73,7 +74,22 @@ def read_parquet(source: Source, options: ReadOptions) -> Matrix:
 def read_json(source: Source, options: ReadOptions) -> Matrix:
     with connect() as connection:
         settings = "sample_size = -1, hive_partitioning = false"
-        return _matrix(connection.sql(f"FROM read_json({file_literal(source.path)}, {settings})"), options)
+        relation = connection.sql(f"FROM read_json({file_literal(source.path)}, {settings})")
+        fields = (
+            _retyped(relation, identifier(name), kind)
+            for name, kind in zip(relation.columns, relation.types, strict=True)
+        )
+        return _matrix(relation.select(", ".join(fields)), options)
+
+
+def _retyped(relation: duckdb.DuckDBPyRelation, column: str, kind: object) -> str:
+    """One word among the numbers makes all of a column's lists text. As numbers, they show it as missing."""
+    if str(kind) not in ("JSON[]", "VARCHAR[]"):
+        return column
+    numbers = f"TRY_CAST({column} AS DOUBLE[])"
+    test = f"2 * sum(list_count({numbers})) > sum(len({column}))"
+    ((is_numeric,),) = relation.limit(_DECIDING_ROWS).aggregate(test).fetchall()
+    return f"{numbers} AS {column}" if is_numeric else column
 
 
 def _matrix(relation: duckdb.DuckDBPyRelation, options: ReadOptions) -> Matrix:
