@@ -1,16 +1,18 @@
-"""Time and memory of reading a large CSV against DuckDB alone, and of writing results against pandas.
+"""Time and memory of reading large CSV files, clean and irregular, and of writing results.
 
 Usage: python bench/files.py [--megabytes 500] [--columns 32] [--folder DIR]
 Each figure is the best of several fresh processes, and leaves out imports.
 """
 
 import argparse
+import io
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import duckdb
+import numpy as np
 
 _MEASURE = """
 import resource, time, duckdb, numpy as np, pandas as pd, dimscope.io
@@ -26,6 +28,7 @@ names = np.array([f"item {row}" for row in rows], object)
 columns = {"row": rows, "id": names, "score": np.random.default_rng(0).normal(size=len(rows))}
 """
 _BYTES_PER_CELL = 9
+_PARTS = 40
 
 
 def measure(work: str, repeats: int, setup: str = "") -> tuple[float, float]:
@@ -49,6 +52,25 @@ def reading(folder: Path, megabytes: int, columns: int, repeats: int) -> None:
         print(f"  {name:9}{seconds:6.2f} s  {seconds / theirs[0]:5.2f}x   memory {relative:.2f}x the matrix")
 
 
+def irregular(folder: Path, repeats: int) -> None:
+    points = np.random.default_rng(0).normal(size=(5000, 32))
+    np.savetxt(part := io.StringIO(), points, "%10.6f", ",")
+    aligned, rows = part.getvalue().replace(",", " "), part.getvalue().replace(" ", "")
+    forms = {
+        "clean": (rows * _PARTS).encode(),
+        "title and blank rows": ("Survey\n\n" + (rows + "\n" + "," * 31 + "\n") * _PARTS).encode(),
+        "decimal commas": (rows.replace(",", ";").replace(".", ",") * _PARTS).encode(),
+        "remark at the end": (rows * _PARTS + "\nSource: survey\n").encode(),
+        "aligned spaces": (aligned * _PARTS).encode(),
+        "UTF-16": (rows * _PARTS).encode("utf-16"),
+    }
+    print(f"Reading {len(points) * _PARTS:,} x 32")
+    for name, content in forms.items():
+        (path := folder / "irregular.csv").write_bytes(content)
+        seconds, _ = measure(f"dimscope.io.read({str(path)!r})", repeats)
+        print(f"  {name:22}{len(content) / 1e6:4.0f} MB {seconds:6.2f} s")
+
+
 def writing(folder: Path, repeats: int) -> None:
     print("Writing 1,000,000 rows of row, id and score")
     for extension in ("csv", "parquet"):
@@ -64,14 +86,16 @@ def main() -> None:
     parser.add_argument("--columns", type=int, default=32)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--folder", type=Path, help="keep the generated CSV here")
-    parser.add_argument("--only", choices=["reading", "writing"])
+    parser.add_argument("--only", choices=["reading", "irregular", "writing"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        if arguments.only != "writing":
+        if arguments.only in (None, "reading"):
             reading(
                 arguments.folder or Path(scratch), arguments.megabytes, arguments.columns, arguments.repeats
             )
-        if arguments.only != "reading":
+        if arguments.only in (None, "irregular"):
+            irregular(Path(scratch), arguments.repeats)
+        if arguments.only in (None, "writing"):
             writing(Path(scratch), arguments.repeats)
 
 
