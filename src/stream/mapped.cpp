@@ -22,6 +22,12 @@ std::size_t resident_file_bytes() {
   return pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
+/// A limit on the address space, such as `ulimit -v`, counts mapped files too.
+bool can_map(std::size_t bytes) {
+  void* address = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return address != MAP_FAILED && munmap(address, bytes) == 0;
+}
+
 [[noreturn]] void fail_to_write(const std::string& folder, int code) {
   fail("cannot keep the neighbour lists in ", folder, ": ", std::generic_category().message(code));
 }
@@ -66,15 +72,21 @@ void Mappings::trim_until_closed(std::size_t allowance) {
 }
 
 void require_room_for_lists(const std::string& folder, std::size_t size, std::size_t k) {
+  const double lists = static_cast<double>(size) * static_cast<double>(k) * NeighborTable::kBytesPerNeighbor;
   // The passes' checkpoints take twice as much as the lists.
-  constexpr double kDiskBytesPerNeighbor = 3 * NeighborTable::kBytesPerNeighbor;
-  const double needed = static_cast<double>(size) * static_cast<double>(k) * kDiskBytesPerNeighbor;
+  const double needed = 3 * lists;
   std::error_code error;
   const auto available = static_cast<double>(std::filesystem::space(folder, error).available);
   if (error) fail_to_write(folder, error.value());
-  if (needed <= available) return;
-  fail(k, " neighbours of ", size, " rows would need ", byte_size(needed), " of disk space, and ", folder,
-       " has ", byte_size(available), "; use a smaller k or another work folder");
+  if (needed > available) {
+    fail(k, " neighbours of ", size, " rows would need ", byte_size(needed), " of disk space, and ", folder,
+         " has ", byte_size(available), "; use a smaller k or another work folder");
+  }
+  if (!can_map(static_cast<std::size_t>(lists))) {
+    fail(
+        k, " neighbours of ", size, " rows would need ", byte_size(lists),
+        " of address space, even on disk; use a smaller k, or raise the limit on virtual memory (ulimit -v)");
+  }
 }
 
 ListFile::ListFile(const std::string& folder, std::size_t size, std::size_t k)

@@ -66,7 +66,7 @@ class ListFile {
   int descriptor_ = -1;
 };
 
-/// Throws `Error`, with both sizes, unless the disk of `folder` has room for `size` lists of `k`.
+/// Throws `Error`, with the size, unless `folder` and the address space have room for `size` lists of `k`.
 void require_room_for_lists(const std::string& folder, std::size_t size, std::size_t k);
 
 }  // namespace dimscope

@@ -49,6 +49,23 @@ double seconds_of(const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+void ignore_list(std::size_t /*query*/, std::span<Neighbor> /*found*/) {}
+
+/// In seconds, both positive.
+struct TreeTrial {
+  double building;
+  double searching;
+};
+
+TreeTrial try_tree(const Search& search, std::size_t k, Executor& executor) {
+  const RowSet few = search.queries.head(std::min<std::size_t>(search.queries.size(), 512));
+  const double building = seconds_of([&] {
+    visit_nearest({few, search.references}, 1, ignore_list, executor);
+  });
+  const double both = seconds_of([&] { visit_nearest(search, k, ignore_list, executor); });
+  return {building, std::max(both - building, both / 10)};
+}
+
 }  // namespace
 
 Budget::Budget(const Shape& shape, const std::vector<Request>& requests, const Options& options,
@@ -158,15 +175,17 @@ double estimate_seconds(const Shape& shape, const Points& some, bool in_memory,
   const RowSet queries = references.head(std::min(ids.size() - 1, wanted));
   const double query_factor = rows / static_cast<double>(queries.size());
   const double reference_factor = rows / static_cast<double>(references.size());
-  const NeighborSink ignore = [](std::size_t, std::span<Neighbor>) {};
 
   if (has_one_tree) {
-    const RowSet few = queries.head(std::min<std::size_t>(queries.size(), 512));
-    const double building = seconds_of([&] { visit_nearest({few, references}, 1, ignore, executor); });
-    const double both = seconds_of([&] { visit_nearest({queries, references}, k, ignore, executor); });
+    const TreeTrial large = try_tree({queries, references}, k, executor);
+    // A query costs more in a larger tree, the more so the higher the dimension.
+    constexpr std::size_t kStep = 8;
+    const TreeTrial small = try_tree({queries, references.head(1 + references.size() / kStep)}, k, executor);
+    const double growth = std::clamp(large.searching / small.searching, 1.0, 2.0);
+    const double steps = std::log(reference_factor) / std::log(kStep);
     const std::size_t trees = in_memory ? 1 : budget.trees_for(shape, shape.rows, k);
-    return std::max(0.0, both - building) * query_factor +
-           building * reference_factor * static_cast<double>(trees);
+    return large.searching * query_factor * std::pow(growth, steps) +
+           large.building * reference_factor * static_cast<double>(trees);
   }
 
   // For most of a long search, each query's reach is as short as its nearest neighbour is here.
@@ -176,7 +195,7 @@ double estimate_seconds(const Shape& shape, const Points& some, bool in_memory,
   };
   visit_nearest({queries, references}, 1, note_reach, executor);
   const double seconds = seconds_of([&] {
-    visit_nearest_within({queries, references}, std::min<std::size_t>(k, 64), reach, ignore, executor);
+    visit_nearest_within({queries, references}, std::min<std::size_t>(k, 64), reach, ignore_list, executor);
   });
   if (!uses_tree) return seconds * query_factor * reference_factor / (in_memory ? 2 : 1);
   const double blocks = std::ceil(rows / static_cast<double>(block_rows(shape, budget)));

@@ -105,6 +105,7 @@ def test_what_exceeds_a_memory_cap_is_refused_with_its_size():
         "ds.datasets.gaussian(10, 10**8)": "would need",
         "ds.dimension(np.zeros((3, 2**22 + 1), np.uint8))": "the limit is 4194304",
         "ds.local_dimension(line, k=70, threads=1)": "memory",
+        "ds.local_dimension(line, k=70, memory='50MB', work_dir='work')": "252 MB of address space",
     }
     words = [sys.executable, "-c", UNDER_A_MEMORY_CAP, json.dumps(list(causes))]
     done = subprocess.run(words, capture_output=True, text=True, check=False)
