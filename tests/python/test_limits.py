@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +76,12 @@ def test_an_npy_header_of_an_impossible_shape_or_type(kind, shape):
     with Path("x.npy").open("wb") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": kind, "fortran_order": False, "shape": shape})
     with pytest.raises(ds.InputError, match="damaged: its header claims"):
+        read("x.npy")
+
+
+def test_an_npy_header_whose_type_is_garbled():
+    Path("x.npy").write_bytes(Path("x.npy").read_bytes().replace(b"<f8", b",f8", 1))
+    with pytest.raises(ds.InputError, match="damaged: its header"):
         read("x.npy")
 
 
@@ -163,6 +170,20 @@ def test_ctrl_c_is_not_lost_while_arrow_loads_pandas():
     Path("shards").mkdir()
     write_points("shards/0.parquet", POINTS)
     assert subprocess.run([sys.executable, "-c", INTERRUPTED_IMPORT], check=False).returncode == 130
+
+
+def test_ctrl_c_that_lands_in_a_finalizer_is_not_lost(monkeypatch):
+    class Finalized:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    def work(_):
+        Finalized()
+        for _ in range(500):
+            time.sleep(0.01)
+
+    monkeypatch.setattr("dimscope.cli._run", work)
+    assert main([]) == 130
 
 
 def test_whole_files_are_read_where_ctrl_c_reaches(monkeypatch):

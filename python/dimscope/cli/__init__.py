@@ -9,10 +9,13 @@ import importlib
 import io
 import os
 import re
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from dimscope import InputError, __version__
 from dimscope.cli.terminal import warn
@@ -51,7 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            _run(list(sys.argv[1:] if argv is None else argv))
+            with _insisting_on_ctrl_c():
+                _run(list(sys.argv[1:] if argv is None else argv))
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -70,6 +74,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         _discard_output()
         return _BAD_INPUT
     return 0
+
+
+@contextmanager
+def _insisting_on_ctrl_c() -> Iterator[None]:
+    """Python drops an interrupt that lands in a finalizer, which every import has. This sends it again."""
+    usual = sys.unraisablehook
+
+    def hook(dropped: Any) -> None:
+        if issubclass(dropped.exc_type, KeyboardInterrupt):
+            threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]).start()
+        else:
+            usual(dropped)
+
+    sys.unraisablehook = hook
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
 
 
 def _discard_output() -> None:

@@ -30,7 +30,10 @@ def npy_header(stream: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype[
     """The shape and type of an NPY stream of `size` bytes, checked against that size."""
     npy = np.lib.format
     read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
-    shape, _, dtype = read_header(stream)
+    try:
+        shape, _, dtype = read_header(stream)
+    except SyntaxError as error:  # NumPy parses some types as Python.
+        raise InputError("it is damaged: its header names no type") from error
     if dtype.itemsize == 0 or not all(0 <= length < 2**53 for length in shape):
         raise InputError(f"it is damaged: its header claims shape {shape} and type {dtype}")
     claimed, present = math.prod(shape) * dtype.itemsize, size - stream.tell()
