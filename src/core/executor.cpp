@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <string>
-#include <system_error>
 #include <thread>
 #include <utility>
-#include <vector>
 
+#include "core/crew.hpp"
 #include "dimscope/error.hpp"
 
 namespace dimscope {
@@ -21,8 +19,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kReportEvery{100};
-// Loops follow each other within microseconds, and waking a sleeping thread takes longer than that.
-constexpr std::chrono::microseconds kSpinFor{200};
 
 std::size_t usable_cores() {
 #ifdef __linux__
@@ -32,23 +28,12 @@ std::size_t usable_cores() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-template <class Condition>
-void spin_until(const Condition& condition) {
-  const auto deadline = Clock::now() + kSpinFor;
-  while (!condition() && Clock::now() < deadline) std::this_thread::yield();
-}
-
 }  // namespace
 
 class Executor::Team {
  public:
   explicit Team(Execution execution)
       : execution_(std::move(execution)), size_(execution_.threads ? execution_.threads : usable_cores()) {}
-
-  ~Team() {
-    announce([this] { closing_ = true; });
-    for (std::thread& helper : helpers_) helper.join();
-  }
 
   const Execution& execution() const { return execution_; }
   std::size_t threads() const { return looping_ ? 1 : size_; }
@@ -69,12 +54,9 @@ class Executor::Team {
     done_ = 0;
     looping_ = true;
     const std::size_t useful_threads = std::min(size_, parts_of(count, grain));
-    if (useful_threads > 1) {
-      announce([this] { open_ = true; });
-      hire(useful_threads - 1);
-    }
+    if (useful_threads > 1) crew_.start(useful_threads - 1, helper_work_);
     work(0);
-    if (useful_threads > 1) wait_for_helpers();
+    while (useful_threads > 1 && !crew_.finish(kReportEvery)) guarded([this] { checkpoint(); });
     looping_ = false;
     stopping_ = false;
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
@@ -95,43 +77,6 @@ class Executor::Team {
   double part_share = 1;
 
  private:
-  template <class Change>
-  void announce(const Change& change) {
-    {
-      const std::lock_guard lock(mutex_);
-      change();
-      ++announcements_;
-    }
-    announced_.notify_all();
-  }
-
-  void hire(std::size_t helpers) {
-    try {
-      while (helpers_.size() < helpers) helpers_.emplace_back(&Team::serve, this, helpers_.size() + 1);
-    } catch (const std::system_error&) {
-      // The system allows no more threads; those that exist do all the chunks.
-      return;
-    }
-  }
-
-  void serve(std::size_t worker) {
-    for (std::size_t seen = 0;;) {
-      const auto has_news = [&] { return announcements_ != seen; };
-      spin_until(has_news);
-      std::unique_lock lock(mutex_);
-      announced_.wait(lock, has_news);
-      seen = announcements_;
-      if (closing_) return;
-      if (!open_) continue;
-      ++working_;
-      lock.unlock();
-      work(worker);
-      lock.lock();
-      --working_;
-      finished_.notify_one();
-    }
-  }
-
   void work(std::size_t worker) {
     guarded([&] {
       for (std::size_t begin = 0; (begin = next_.fetch_add(grain_)) < count_; done_ += grain_) {
@@ -139,18 +84,6 @@ class Executor::Team {
         (*body_)(begin, std::min(count_, begin + grain_), worker);
       }
     });
-  }
-
-  void wait_for_helpers() {
-    const auto idle = [this] { return working_ == 0; };
-    spin_until(idle);
-    std::unique_lock lock(mutex_);
-    open_ = false;
-    while (!finished_.wait_for(lock, kReportEvery, idle)) {
-      lock.unlock();
-      guarded([this] { checkpoint(); });
-      lock.lock();
-    }
   }
 
   template <class Action>
@@ -168,7 +101,8 @@ class Executor::Team {
   const std::size_t size_;
   const std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point next_report_ = Clock::now() + kReportEvery;
-  std::vector<std::thread> helpers_;
+  Crew crew_;
+  const std::function<void(std::size_t)> helper_work_ = [this](std::size_t worker) { work(worker); };
 
   std::string stage_;
   const Body* body_ = nullptr;
@@ -180,12 +114,6 @@ class Executor::Team {
   std::atomic<bool> stopping_ = false;
 
   std::mutex mutex_;
-  std::condition_variable announced_;
-  std::condition_variable finished_;
-  std::atomic<std::size_t> announcements_ = 0;
-  std::atomic<std::size_t> working_ = 0;
-  bool open_ = false;
-  bool closing_ = false;
   std::exception_ptr failure_;
 };
 

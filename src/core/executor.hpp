@@ -9,8 +9,7 @@
 
 namespace dimscope {
 
-/// The threads, progress and cancellation of one call. Threads start when first needed and end with the
-/// call, so nothing is shared between calls or survives a fork.
+/// The threads, progress and cancellation of one call.
 class Executor {
  public:
   /// Does the items in [begin, end). No two running bodies of a loop have the same `worker` < `threads()`.

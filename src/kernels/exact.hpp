@@ -124,7 +124,11 @@ void typed_distances(const Measure& measure, const double* query, const T* data,
   for (; done + kTogether <= count; done += kTogether) {
     exact_sums<Tag, kTogether, false>(measure, query, data, rows + done, 1, out + done);
   }
-  for (; done < count; ++done) exact_sums<Tag, 1, false>(measure, query, data, rows + done, 1, out + done);
+  if (kTogether > 2 && done + 2 <= count) {
+    exact_sums<Tag, 2, false>(measure, query, data, rows + done, 1, out + done);
+    done += 2;
+  }
+  if (done < count) exact_sums<Tag, 1, false>(measure, query, data, rows + done, 1, out + done);
   if constexpr (Tag::kNorm == Norm::euclidean) {
     for (std::size_t i = 0; i < count; ++i) {
       const bool is_safe = out[i] > 0x1p-900 && out[i] < 0x1p900;

@@ -15,6 +15,8 @@ inline constexpr std::size_t kPanel = 32;
 inline constexpr std::size_t kFanout = 16;
 /// Shortlists up to this capacity are kept sorted; longer ones are appended to and thinned when full.
 inline constexpr std::size_t kSortedCapacity = 64;
+/// The most candidates that `select` takes.
+inline constexpr std::size_t kMostSelected = 1024;
 
 /// Two int16 coordinates, or the bits of one float.
 using Word = std::int32_t;
@@ -135,10 +137,15 @@ struct Kernels {
   void (*products)(const double* left, std::size_t left_rows, const double* right, std::size_t right_rows,
                    std::size_t depth, bool is_lower, double* out, std::size_t out_stride);
 
+  /// Turns up to kPanel rows into one panel, which is filled up with copies of the last.
+  void (*pack_panel)(const Word* rows, std::size_t count, std::size_t words, Word* panel);
+
   /// `tile.chosen_rows` and `hits.rows` must not overlap.
   void (*scan_tile)(const Filter& filter, const Tile& tile, Hits& hits);
   void (*offer_to_columns)(const Lists& lists, const Hits& hits, const Offer& offer);
   void (*offer_to_rows)(const Lists& lists, const Hits& hits, const Offer& offer);
+  /// Fills a panel's empty lists from the kPanel keys of each of `count` candidates.
+  void (*select)(const Lists& lists, const Key* keys, std::size_t count, const Offer& offer);
   /// Brings the limit of an unsorted list down to its k-th key and drops what lies beyond.
   void (*thin)(const Lists& lists, std::size_t list);
   /// Float keys that no pair from the box [low, high] and each of kFanout boxes can go below.

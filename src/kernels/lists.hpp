@@ -93,22 +93,18 @@ DIMSCOPE_INLINE void insert_sorted(Key* entries, const ForEach& for_each_candida
   }
 }
 
-/// Offers to one list those of a panel's keys that `mask` selects.
-template <class KeyOf, class CandidateOf>
-DIMSCOPE_INLINE void offer_to_list(const Lists& lists, const Offer& offer, std::size_t own,
-                                   std::uint32_t mask, const KeyOf& key_of, const CandidateOf& candidate_of) {
+/// Offers to one list the candidates that `for_each_key` names, each with its key.
+template <class ForEach>
+DIMSCOPE_INLINE void offer_each(const Lists& lists, const Offer& offer, std::size_t own,
+                                const ForEach& for_each_key) {
   const std::size_t list = offer.first_list + own;
   Key* keys = lists.entries + list * 2 * lists.capacity;
   const Id origin = offer.list_origin[own];
   const auto for_each_candidate = [&](const auto& take) __attribute__((always_inline)) {
-    do {
-      const auto bit = static_cast<std::size_t>(__builtin_ctz(mask));
-      const std::size_t candidate = candidate_of(bit);
-      if (__builtin_abs(offer.candidate_origin[candidate] - origin) > offer.window) {
-        take(key_of(bit), offer.candidate_id[candidate]);
-      }
-      mask &= mask - 1;
-    } while (mask != 0);
+    for_each_key([&](std::size_t candidate, Key key) __attribute__((always_inline)) {
+      if (__builtin_abs(offer.candidate_origin[candidate] - origin) > offer.window)
+        take(key, offer.candidate_id[candidate]);
+    });
   };
   switch (lists.capacity) {
     case 16:
@@ -133,6 +129,19 @@ DIMSCOPE_INLINE void offer_to_list(const Lists& lists, const Offer& offer, std::
   }
   const Key limit = smaller(keys[lists.capacity - 1], limit_after(lists, list, keys[lists.k - 1]));
   lists.limit[list] = smaller(lists.limit[list], limit);
+}
+
+/// Offers to one list those of a panel's keys that `mask` selects.
+template <class KeyOf, class CandidateOf>
+DIMSCOPE_INLINE void offer_to_list(const Lists& lists, const Offer& offer, std::size_t own,
+                                   std::uint32_t mask, const KeyOf& key_of, const CandidateOf& candidate_of) {
+  offer_each(lists, offer, own, [&](const auto& take) __attribute__((always_inline)) {
+    do {
+      const auto bit = static_cast<std::size_t>(__builtin_ctz(mask));
+      take(candidate_of(bit), key_of(bit));
+      mask &= mask - 1;
+    } while (mask != 0);
+  });
 }
 
 DIMSCOPE_INLINE std::uint32_t first_bits(std::size_t count) {
@@ -167,6 +176,24 @@ inline void offer_to_rows(const Lists& shared_lists, const Hits& hits, const Off
   }
 }
 
+/// For each column, a mask of which of up to 32 rows are below its limit. Returns the columns that have any.
+DIMSCOPE_INLINE std::uint32_t column_masks(const Key* keys, std::size_t rows, const Key* limits, Key* masks) {
+  Ints passed[kPanel / kLanes] = {};
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Ints bit = splat(static_cast<Key>(std::uint32_t{1} << row));
+    DIMSCOPE_UNROLL for (std::size_t at = 0; at < kPanel; at += kLanes) {
+      Ints& bits = passed[at / kLanes];
+      bits = load<Ints>(keys + row * kPanel + at) < load<Ints>(limits + at) ? bits | bit : bits;
+    }
+  }
+  std::uint32_t columns = 0;
+  DIMSCOPE_UNROLL for (std::size_t at = 0; at < kPanel; at += kLanes) {
+    store(masks + at, passed[at / kLanes]);
+    columns |= less_mask(passed[at / kLanes] != 0, Ints{}) << at;
+  }
+  return columns;
+}
+
 /// Takes the hits 32 at a time and transposes their masks, so that each list gets its share in one go.
 inline void offer_to_columns(const Lists& shared_lists, const Hits& hits, const Offer& shared_offer) {
   const Lists lists = shared_lists;
@@ -174,21 +201,8 @@ inline void offer_to_columns(const Lists& shared_lists, const Hits& hits, const 
   const Key* limits = lists.limit + offer.first_list;
   for (std::size_t first = 0; first < hits.count; first += 32) {
     const Key* keys = hits.keys + first * kPanel;
-    const std::size_t count = smaller<std::size_t>(32, hits.count - first);
-    Ints passed[kPanel / kLanes] = {};
-    for (std::size_t hit = 0; hit < count; ++hit) {
-      const Ints bit = splat(static_cast<Key>(std::uint32_t{1} << hit));
-      DIMSCOPE_UNROLL for (std::size_t at = 0; at < kPanel; at += kLanes) {
-        Ints& bits = passed[at / kLanes];
-        bits = load<Ints>(keys + hit * kPanel + at) < load<Ints>(limits + at) ? bits | bit : bits;
-      }
-    }
     Key masks[kPanel];
-    std::uint32_t columns = 0;
-    DIMSCOPE_UNROLL for (std::size_t at = 0; at < kPanel; at += kLanes) {
-      store(masks + at, passed[at / kLanes]);
-      columns |= less_mask(passed[at / kLanes] != 0, Ints{}) << at;
-    }
+    std::uint32_t columns = column_masks(keys, smaller<std::size_t>(32, hits.count - first), limits, masks);
     for (columns &= first_bits(offer.columns); columns != 0; columns &= columns - 1) {
       const auto column = static_cast<std::size_t>(__builtin_ctz(columns));
       offer_to_list(

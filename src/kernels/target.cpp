@@ -5,6 +5,7 @@
 #include "kernels/lists.hpp"
 #include "kernels/products.hpp"
 #include "kernels/rows.hpp"
+#include "kernels/select.hpp"
 #include "kernels/tiles.hpp"
 
 namespace dimscope::kernels {
@@ -21,9 +22,11 @@ extern const Kernels DIMSCOPE_TARGET_KERNELS = {
     .quantize = target::quantize,
     .multiply = target::multiply,
     .products = target::products,
+    .pack_panel = target::pack_panel,
     .scan_tile = target::scan_tile,
     .offer_to_columns = target::offer_to_columns,
     .offer_to_rows = target::offer_to_rows,
+    .select = target::select,
     .thin = target::thin,
     .box_keys = target::box_keys,
     .descend = target::descend,

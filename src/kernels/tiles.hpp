@@ -1,11 +1,50 @@
 // The inner loop of the search: a few rows against a panel, with all sums in registers.
 #pragma once
 
+#include <utility>
+
 #include "kernels/exact.hpp"
 #include "kernels/kernels.hpp"
 #include "kernels/simd.hpp"
 
 namespace dimscope::kernels::DIMSCOPE_TARGET {
+
+/// The lanes of `a` and `b` in turn, from lane `kFirst` of each on.
+template <std::size_t kFirst, std::size_t... kLane>
+DIMSCOPE_INLINE Ints interleave(Ints a, Ints b, std::index_sequence<kLane...> /*lanes*/) {
+  return __builtin_shufflevector(a, b, (kFirst + kLane / 2 + kLane % 2 * kLanes)...);
+}
+
+/// Each round moves one bit of the row number into the lane number.
+template <std::size_t kRoundsLeft = __builtin_ctz(kLanes)>
+DIMSCOPE_INLINE void store_transposed(const Ints (&square)[kLanes], Word* out) {
+  if constexpr (kRoundsLeft == 0) {
+    DIMSCOPE_UNROLL for (std::size_t i = 0; i < kLanes; ++i) store(out + i * kPanel, square[i]);
+  } else {
+    constexpr std::size_t kHalf = kLanes / 2;
+    Ints mixed[kLanes];
+    DIMSCOPE_UNROLL for (std::size_t i = 0; i < kHalf; ++i) {
+      mixed[2 * i] = interleave<0>(square[i], square[i + kHalf], std::make_index_sequence<kLanes>{});
+      mixed[2 * i + 1] = interleave<kHalf>(square[i], square[i + kHalf], std::make_index_sequence<kLanes>{});
+    }
+    store_transposed<kRoundsLeft - 1>(mixed, out);
+  }
+}
+
+inline void pack_panel(const Word* rows, std::size_t count, std::size_t words, Word* panel) {
+  for (std::size_t first = 0; first < kPanel; first += kLanes) {
+    const auto row = [&](std::size_t i) { return rows + smaller(first + i, count - 1) * words; };
+    std::size_t word = 0;
+    for (; word + kLanes <= words; word += kLanes) {
+      Ints square[kLanes];
+      DIMSCOPE_UNROLL for (std::size_t i = 0; i < kLanes; ++i) square[i] = load<Ints>(row(i) + word);
+      store_transposed(square, panel + word * kPanel + first);
+    }
+    for (; word < words; ++word) {
+      DIMSCOPE_UNROLL for (std::size_t i = 0; i < kLanes; ++i) panel[word * kPanel + first + i] = row(i)[word];
+    }
+  }
+}
 
 /// key = row bias + column bias - dot product, which is half the squared distance.
 struct IntegerKeys {

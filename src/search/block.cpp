@@ -26,15 +26,9 @@ std::size_t scattered(std::size_t index, std::size_t count) {
 }
 
 void pack_panels(const Word* rows, std::size_t count, std::size_t words, Word* panels) {
-  // Four rows at a time, so that the compiler transposes in registers.
-  for (std::size_t first = 0; first < count || first % kPanel != 0; first += 4) {
-    const auto row = [&](std::size_t offset) { return rows + std::min(first + offset, count - 1) * words; };
-    const std::array<const Word*, 4> source{row(0), row(1), row(2), row(3)};
-    Word* out = panels + first / kPanel * kPanel * words + first % kPanel;
-    for (std::size_t word = 0; word < words; ++word, out += kPanel) {
-      const std::array<Word, 4> four{source[0][word], source[1][word], source[2][word], source[3][word]};
-      std::ranges::copy(four, out);
-    }
+  for (std::size_t first = 0; first < count; first += kPanel) {
+    kernels::active().pack_panel(rows + first * words, std::min(kPanel, count - first), words,
+                                 panels + first * words);
   }
 }
 

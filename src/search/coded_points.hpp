@@ -31,7 +31,7 @@ class CodedPoints {
   /// A power of two from one panel to kBlock.
   std::size_t block_size() const { return block_size_; }
 
-  /// Encodes up to kBlock points of `points` into the places from `first` on.
+  /// Encodes some of `points` into the places from `first` on: at most kBlock if there is a prefix.
   void encode(std::size_t first, const RowSet& points, std::span<const Id> positions);
   /// Encodes all `positions`, in an order that keeps near points together.
   void encode_ordered(const RowSet& points, std::span<const Id> positions, Executor& executor);

@@ -74,13 +74,16 @@ bool can_scan_once(const Goal& goal, Plan plan, const Execution& execution) {
          fits_in_memory(2 * Shortlists::kBytesPerEntry * static_cast<double>(entries), execution);
 }
 
+std::vector<Query> first_scan(const Goal& goal, std::span<const Query> queries, Plan plan, Executor& executor) {
+  if (queries.size() < goal.search.queries.size() || !can_scan_once(goal, plan, executor.execution()))
+    return scan_queries(goal, queries, plan, executor);
+  return (suits_square(goal.search.references) ? scan_square : scan_pairs_once)(goal, plan, executor);
+}
+
 void scan_nearest(const Goal& goal, std::span<const Query> queries, Executor& executor) {
   const auto [plan, dimension] = probe(goal, queries, executor);
   if (suits_tree(goal, queries.size(), dimension)) return search_tree(goal, queries, executor);
-  std::vector<Query> left =
-      queries.size() == goal.search.queries.size() && can_scan_once(goal, plan, executor.execution())
-          ? scan_pairs_once(goal, plan, executor)
-          : scan_queries(goal, queries, plan, executor);
+  std::vector<Query> left = first_scan(goal, queries, plan, executor);
   if (left.empty()) return;
   if (suits_tree(goal, left.size(), dimension) && left.size() < queries.size())
     return search_tree(goal, left, executor);

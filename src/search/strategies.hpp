@@ -19,8 +19,11 @@ struct Plan {
   bool roomy;
 };
 
-/// These two deliver the k nearest of the queries that they can prove, and return the others.
-/// The first takes every query of a symmetric search and compares each pair once.
+bool suits_square(const RowSet& points);
+
+/// These three deliver the k nearest of the queries that they can prove, and return the others. The first two
+/// take every query of a symmetric search and compare each pair once. The first is for few points.
+std::vector<Query> scan_square(const Goal& goal, Plan plan, Executor& executor);
 std::vector<Query> scan_pairs_once(const Goal& goal, Plan plan, Executor& executor);
 std::vector<Query> scan_queries(const Goal& goal, std::span<const Query> queries, Plan plan,
                                 Executor& executor);
