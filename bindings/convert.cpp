@@ -86,7 +86,8 @@ std::vector<Request> to_requests(const nb::list& requests) {
   std::vector<Request> converted;
   for (const nb::handle request : requests) {
     converted.push_back({to_task(nb::cast<std::string>(request[0])), nb::cast<std::string>(request[1]),
-                         to_fields(nb::cast<nb::dict>(request[2])), nb::cast<bool>(request[3])});
+                         request[2].is_none() ? Fields() : to_fields(nb::cast<nb::dict>(request[2])),
+                         nb::cast<bool>(request[3])});
   }
   return converted;
 }

@@ -28,6 +28,7 @@ from dimscope.columns import (
 )
 from dimscope.errors import InputError
 
+_STORED = tuple(map(np.dtype, (np.uint8, np.int8, np.float32, np.float64)))
 _STACKED_BYTES = 1 << 20
 _TOO_SMALL_TO_ASK = 64e6
 
@@ -52,6 +53,11 @@ def as_matrix(data: Any) -> Matrix:
     """`data` as a matrix, without a copy where it already is one. A 1-D input is one column."""
     if isinstance(data, Matrix):
         return data
+    if _is_instance(data, "torch", "Tensor"):
+        data = _from_torch(data)
+    # Calls inside a training loop are short enough for the checks below to show.
+    if type(data) is np.ndarray and data.ndim == 2 and data.dtype in _STORED and data.flags.carray:
+        return Matrix(data)
     if isinstance(data, str | bytes | os.PathLike):
         raise InputError(
             f"expected points but got the text {data!r:.60}; dimscope.io.read(path) reads a file"
@@ -64,9 +70,7 @@ def as_matrix(data: Any) -> Matrix:
         return _from_pandas(data)
     if _is_instance(data, "polars", "DataFrame"):
         return from_columns({c.name: typed_column(c.name, _polars_column(c), data.columns) for c in data})
-    if _is_instance(data, "torch", "Tensor"):
-        data = _from_torch(data)
-    elif _is_instance(data, "cupy", "ndarray"):
+    if _is_instance(data, "cupy", "ndarray"):
         data = data.get()
     elif "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
         dtype = storage_type(data.dtype)
@@ -120,8 +124,7 @@ def storage_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     if dtype.kind not in "biuf":
         what = {"U": "text", "S": "text", "T": "text", "M": "dates", "m": "durations"}.get(dtype.kind, dtype)
         raise InputError(f"the values are {what}, not numbers")
-    candidates = (np.dtype(t) for t in (np.uint8, np.int8, np.float32))
-    return next((t for t in candidates if np.can_cast(dtype, t)), np.dtype(np.float64))
+    return next((stored for stored in _STORED if np.can_cast(dtype, stored)), _STORED[-1])
 
 
 def require_memory(shape: Sequence[int], dtype: np.dtype[Any], what: str) -> None:

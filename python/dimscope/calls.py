@@ -42,14 +42,13 @@ def analyze(
     **options: Any,
 ) -> list[Result]:
     """Answers several requests, each (task, method, parameters), from one shared search."""
-    resources = Resources(*(options.pop(name, None) for name in Resources._fields))
+    resources = Resources(**{name: options.pop(name) for name in Resources._fields if name in options})
     options, unknown = split_arguments(options)
     if unknown:
         raise InputError(
             f"there is no option {next(iter(unknown))!r}; a method's parameters go in its request"
         )
     asked = [Request(*request) for request in requests]
-    asked = [request._replace(parameters=request.parameters or {}) for request in asked]
     fitted = data if reference is None else reference
     if resident := on_card(fitted, options):
         new = None if reference is None else on_card(data, options) or load_matrix(data)

@@ -24,7 +24,7 @@ Ties::Ties(const Context& context, const NeighborView& lists) {
     for (std::size_t list = 0; list < lists.size(); ++list) {
       // On a grid the first distances can be rounded alike, and only a later one differently.
       const auto r = lists.distances(list);
-      const double gap = *std::upper_bound(r.begin(), r.end() - 1, r[0]) - r[0];
+      const double gap = *std::find_if(r.begin(), r.end() - 1, [&](double d) { return d > r[0]; }) - r[0];
       if (gap > 0 && gap <= 101 * tolerance) (gap <= tolerance ? within : beyond) += 1;
     }
     if (within > (epsilon > 1e-10 ? 1 : 0) + 5 * beyond / 100) {

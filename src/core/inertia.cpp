@@ -10,6 +10,7 @@
 
 #include "core/linear_algebra.hpp"
 #include "core/random.hpp"
+#include "kernels/wide.hpp"
 
 namespace dimscope {
 namespace {
@@ -58,7 +59,7 @@ void eliminate(Matrix& matrix, std::size_t first_pivot, std::size_t end_row) {
       factors[p] = pivots[p][i] / pivots[p][first_pivot + p];
     }
     double* __restrict row = matrix[i];
-    for (std::size_t j = i / 2 * 2; j < matrix.stride(); ++j) {
+    for (std::size_t j = i / 8 * 8; j < matrix.stride(); ++j) {
       double value = row[j];
       for (std::size_t p = 0; p < kCount; ++p) value -= factors[p] * pivots[p][j];
       row[j] = value;
@@ -125,8 +126,8 @@ std::size_t count_eigenvalues_above(const Matrix& matrix, double threshold) {
   Matrix shifted;
   transpose(matrix, shifted);
   for (std::size_t i = 0; i < matrix.rows(); ++i) shifted[i][i] -= threshold;
-  if (const auto count = count_positive_pivots(shifted, 1e-5 * threshold + 1e-9 * trace(matrix)))
-    return *count;
+  const double least = 1e-5 * threshold + 1e-9 * trace(matrix);
+  if (const auto count = kernels::wide([&] { return count_positive_pivots(shifted, least); })) return *count;
   return std::ranges::count_if(symmetric_eigenvalues(matrix),
                                [&](double value) { return value > threshold; });
 }

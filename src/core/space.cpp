@@ -8,6 +8,7 @@
 #include "core/distance_matrix.hpp"
 #include "core/message.hpp"
 #include "core/option_names.hpp"
+#include "dimscope/buffer.hpp"
 
 namespace dimscope {
 namespace {
@@ -57,6 +58,18 @@ double wrapped(double value, double period) {
 double spread_of_a_turn(Scaling scaling) {
   if (scaling == Scaling::standard) return 1 / std::sqrt(12.0);
   return scaling == Scaling::robust ? 0.5 : 1;
+}
+
+void require_valid(std::span<const double> values, std::size_t row, bool are_distances) {
+  const double least = are_distances ? 0 : -kLargestValue;
+  const auto bad = std::ranges::find_if_not(
+      values, [least](double value) { return value >= least && value <= kLargestValue; });
+  if (bad == values.end()) return;
+  const std::string place = message("row ", row, ", column ", bad - values.begin(), " (counting from 0)");
+  if (std::isnan(*bad)) fail(place, " is NaN; remove or fill in the rows with missing values");
+  if (std::isinf(*bad)) fail(place, " is infinite; remove the row or replace the value");
+  if (*bad < 0 && are_distances) fail(place, " is ", *bad, ", but a distance cannot be negative");
+  fail(place, " is ", *bad, ", and the limit is ", kLargestValue, "; rescale the data");
 }
 
 std::size_t condensed_index(std::size_t row, std::size_t later_row, std::size_t rows) {
@@ -112,6 +125,15 @@ Space::Space(const Points& points, const Space& fitted, Executor& executor, std:
   validate_values(executor, first_row);
 }
 
+Space Space::with_coordinates(const double* coordinates) const {
+  Space copy = *this;
+  copy.points_ = Points(coordinates, rows_, columns_);
+  copy.stored_period_.clear();
+  copy.scales_ = {};
+  if (geometry_.metric == Metric::cosine) copy.geometry_.metric = Metric::euclidean;
+  return copy;
+}
+
 void Space::open_gpu_if_asked(Executor& executor) {
   const bool is_asked = points_.device() == Device::cuda || executor.execution().device == Device::cuda;
   gpu_ = is_asked ? open_on_gpu(points_, geometry_, executor) : nullptr;
@@ -123,32 +145,24 @@ void Space::validate_values(Executor& executor, std::size_t first_row) const {
   const std::size_t width = points_.columns();
   const bool needs_direction =
       geometry_.metric == Metric::cosine && (geometry_.scaling == Scaling::none || !scales_.spread.empty());
-  const auto check_row = [&](std::size_t row, std::vector<double>& values) {
-    kernels_->widen(points_.type(), points().row(row), 0, 1, width, values.data());
-    for (std::size_t column = 0; column < width; ++column) {
-      const double value = values[column];
-      if (std::abs(value) <= kLargestValue && (value >= 0 || !is_precomputed())) continue;
-      const std::string place = message("row ", first_row + row, ", column ", column, " (counting from 0)");
-      if (std::isnan(value)) fail(place, " is NaN; remove or fill in the rows with missing values");
-      if (std::isinf(value)) fail(place, " is infinite; remove the row or replace the value");
-      if (value < 0 && is_precomputed()) fail(place, " is ", value, ", but a distance cannot be negative");
-      fail(place, " is ", value, ", and the limit is ", kLargestValue, "; rescale the data");
-    }
-    if (!needs_direction) return;
-    read_unnormalized(row, values.data());
-    if (kernels_->largest_magnitude(ElementType::float64, values.data(), width) == 0) {
-      fail("row ", first_row + row, " (counting from 0) is all zeros, so it has no direction; remove it, ",
-           "or use another metric than cosine");
-    }
+  const auto is_in_range = [&](std::size_t row, std::size_t count) {
+    return kernels_->largest_magnitude(points_.type(), points().row(row), count * width) <= kLargestValue;
   };
   const auto check_rows = [&](std::size_t begin, std::size_t end) {
-    if (!is_precomputed() && !needs_direction &&
-        kernels_->largest_magnitude(points_.type(), points().row(begin), (end - begin) * width) <=
-            kLargestValue) {
-      return;
+    if (!is_precomputed() && !needs_direction && is_in_range(begin, end - begin)) return;
+    Buffer<double> values(width);
+    for (std::size_t row = begin; row < end; ++row) {
+      if (is_precomputed() || !is_in_range(row, 1)) {
+        kernels_->widen(points_.type(), points().row(row), 0, 1, width, values.data());
+        require_valid(values, first_row + row, is_precomputed());
+      }
+      if (!needs_direction) continue;
+      read_unnormalized(row, values.data());
+      if (kernels_->largest_magnitude(ElementType::float64, values.data(), width) == 0) {
+        fail("row ", first_row + row, " (counting from 0) is all zeros, so it has no direction; remove it, ",
+             "or use another metric than cosine");
+      }
     }
-    std::vector<double> values(width);
-    for (std::size_t row = begin; row < end; ++row) check_row(row, values);
   };
   try {
     executor.for_chunks("checking values", points_.rows(), grain_for(width),
@@ -174,7 +188,7 @@ kernels::Norm Space::norm() const {
 }
 
 bool Space::is_transformed() const {
-  return !period_.empty() || !scales_.spread.empty() || geometry_.metric == Metric::cosine;
+  return !stored_period_.empty() || !scales_.spread.empty() || geometry_.metric == Metric::cosine;
 }
 
 void Space::read_unnormalized(std::size_t row, double* coordinates) const {
@@ -217,9 +231,17 @@ void Space::read_offset(std::size_t row, const double* origin, double* offset) c
   }
 }
 
+double Space::magnitude(std::size_t row) const {
+  if (!summaries().empty()) return summaries()[row].magnitude;
+  if (is_in_place()) return kernels_->largest_magnitude(points_.type(), points().row(row), columns_);
+  std::vector<double> coordinates(columns_);
+  read(row, coordinates.data());
+  return kernels_->largest_magnitude(ElementType::float64, coordinates.data(), columns_);
+}
+
 void Space::prefetch(std::size_t row) const {
   const auto* start = static_cast<const char*>(points().row(row));
-  const std::size_t bytes = std::min<std::size_t>(points_.columns() * points_.element_bytes(), 1024);
+  const std::size_t bytes = std::min<std::size_t>(points_.columns() * points_.element_bytes(), 2048);
   for (std::size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(start + offset);
 }
 
@@ -228,8 +250,17 @@ void Space::distances(const double* query, std::span<const Id> rows, double* out
     for (const Id row : rows) *out++ = query[row];
     return;
   }
-  const kernels::Measure measure{norm(), columns_, period_.empty() ? nullptr : period_.data()};
-  if (!is_transformed() && is_on_host() && !points_.is_fetched()) {
+  measure_by({norm(), columns_, period_.empty() ? nullptr : period_.data()}, query, rows, out, scratch);
+}
+
+void Space::straight_lengths(const double* origin, std::span<const Id> rows, double* out,
+                             double* scratch) const {
+  measure_by({kernels::Norm::euclidean, columns_, nullptr}, origin, rows, out, scratch);
+}
+
+void Space::measure_by(const kernels::Measure& measure, const double* query, std::span<const Id> rows,
+                       double* out, double* scratch) const {
+  if (is_in_place()) {
     return kernels_->distances(measure, query, points_.type(), points().row(0), rows.data(), rows.size(),
                                out);
   }

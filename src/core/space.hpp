@@ -33,6 +33,9 @@ class Space {
   /// each row holds the distances to the rows of `fitted`.
   Space(const Points& points, const Space& fitted, Executor& executor, std::size_t first_row = 0);
 
+  /// The same space, read from `coordinates`, which hold what `read` writes for each row.
+  Space with_coordinates(const double* coordinates) const;
+
   /// The points in the host's memory, which copies those that were given on a GPU.
   const Points& points() const { return gpu_ ? gpu_->on_host() : points_; }
   bool is_on_host() const { return !gpu_ || gpu_->is_on_host(); }
@@ -61,6 +64,8 @@ class Space {
   void read(std::size_t row, double* coordinates) const;
   /// The coordinates of `row` minus `origin`, the short way round in periodic columns.
   void read_offset(std::size_t row, const double* origin, double* offset) const;
+  /// The largest magnitude among the coordinates of a row.
+  double magnitude(std::size_t row) const;
   /// One entry of a precomputed matrix.
   double stored_distance(std::size_t row, std::size_t other) const;
   /// Asks the cache for the start of a row that will be read soon.
@@ -68,8 +73,14 @@ class Space {
 
   /// The final distances from `query`, as written by `read`, to `rows`. `scratch` holds `columns()` values.
   void distances(const double* query, std::span<const Id> rows, double* out, double* scratch) const;
+  /// Euclidean distances between coordinates, whatever the norm and the periods.
+  void straight_lengths(const double* origin, std::span<const Id> rows, double* out, double* scratch) const;
 
  private:
+  void measure_by(const kernels::Measure& measure, const double* query, std::span<const Id> rows, double* out,
+                  double* scratch) const;
+  /// Whether coordinates can be read where they lie.
+  bool is_in_place() const { return !is_transformed() && is_on_host() && !points_.is_fetched(); }
   void open_gpu_if_asked(Executor& executor);
   void validate_values(Executor& executor, std::size_t first_row) const;
   void read_unnormalized(std::size_t row, double* coordinates) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -16,5 +17,8 @@ double standard_deviation(std::span<const double> values);
 /// Interpolates linearly between order statistics.
 double quantile(std::vector<double> values, double share);
 double median(std::vector<double> values);
+
+/// Does what std::nth_element does, to values without a NaN, and returns the value at `rank`.
+double partition_at(std::span<double> values, std::size_t rank);
 
 }  // namespace dimscope

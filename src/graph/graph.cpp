@@ -52,15 +52,8 @@ std::size_t largest_k(std::size_t points, const Geometry& geometry) {
 double coordinate_magnitude(const RowSet& points) {
   if (points.space->is_precomputed()) return 0;
   std::vector<double> magnitudes(std::min<std::size_t>(points.size(), 64));
-  std::vector<double> row(points.space->columns());
-  for (std::size_t point = 0; point < magnitudes.size(); ++point) {
-    if (!points.space->summaries().empty()) {
-      magnitudes[point] = points.space->summaries()[points.rows[point]].magnitude;
-      continue;
-    }
-    points.read(point, row.data());
-    magnitudes[point] = kernels::active().largest_magnitude(ElementType::float64, row.data(), row.size());
-  }
+  for (std::size_t point = 0; point < magnitudes.size(); ++point)
+    magnitudes[point] = points.space->magnitude(points.rows[point]);
   return quantile(std::move(magnitudes), 0.95);
 }
 

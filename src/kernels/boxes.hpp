@@ -84,8 +84,8 @@ struct Descent {
 };
 
 inline void descend(const Tree& tree, const float* query, const Lists& lists, const Offer& offer) {
-  // The list is empty already. Writing it again in whole vectors lets the first loads take those stores
-  // directly, instead of waiting for the last query's results to reach memory.
+  // Emptying the list here, in whole vectors, lets the first loads take those stores directly.
+  lists.count[offer.first_list] = 0;
   for (std::size_t at = 0; lists.capacity <= kSortedCapacity && at < 2 * lists.capacity; at += kLanes) {
     store(lists.entries + offer.first_list * 2 * lists.capacity + at, splat(kNoLimit));
   }

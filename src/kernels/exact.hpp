@@ -130,10 +130,14 @@ void typed_distances(const Measure& measure, const double* query, const T* data,
   }
   if (done < count) exact_sums<Tag, 1, false>(measure, query, data, rows + done, 1, out + done);
   if constexpr (Tag::kNorm == Norm::euclidean) {
+    const auto is_safe = [out](std::size_t i) { return (out[i] > 0x1p-450) & (out[i] < 0x1p450); };
+    std::size_t safe = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      const bool is_safe = out[i] > 0x1p-900 && out[i] < 0x1p900;
-      out[i] =
-          is_safe ? __builtin_sqrt(out[i]) : rescaled_length<Tag>(measure, query, data, rows + i, out[i]);
+      out[i] = __builtin_sqrt(out[i]);
+      safe += is_safe(i);
+    }
+    for (std::size_t i = 0; safe < count && i < count; ++i) {
+      if (!is_safe(i)) out[i] = rescaled_length<Tag>(measure, query, data, rows + i, out[i]);
     }
   }
 }

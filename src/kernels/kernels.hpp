@@ -1,5 +1,5 @@
-// The only SIMD code. target.cpp is compiled once per instruction set, and `active` picks one at run time.
-// The types here are plain data, so that no inline function is shared between instruction sets.
+// The only hand-written SIMD code. target.cpp is compiled once per instruction set, and `active` picks one at
+// run time. The types here are plain data, so that no inline function is shared between instruction sets.
 #pragma once
 
 #include <cstddef>
@@ -116,6 +116,8 @@ struct Strided {
 
 struct Kernels {
   const char* name;
+  /// Of the vectors that the CPU itself runs.
+  std::size_t vector_bits;
 
   /// Converts `count` elements, `step` apart, starting at element `first`.
   void (*widen)(ElementType type, const void* data, std::size_t first, std::size_t step, std::size_t count,
@@ -150,7 +152,7 @@ struct Kernels {
   void (*thin)(const Lists& lists, std::size_t list);
   /// Float keys that no pair from the box [low, high] and each of kFanout boxes can go below.
   void (*box_keys)(const Filter& filter, const float* low, const float* high, const float* boxes, Key* keys);
-  /// Offers to one empty list every point of the tree whose key may be below the list's limit.
+  /// Empties one list and offers it every point of the tree whose key may be below its limit.
   void (*descend)(const Tree& tree, const float* query, const Lists& lists, const Offer& offer);
 
   /// Issues `rounds` bursts of independent int16 multiply-adds and returns how many, to measure the peak.

@@ -1,6 +1,8 @@
 // Passes over the values of a row. These are plain loops, which the compiler vectorises for each target.
 #pragma once
 
+#include <utility>
+
 #include "kernels/exact.hpp"
 #include "kernels/kernels.hpp"
 #include "kernels/simd.hpp"
@@ -71,32 +73,55 @@ inline void normalize(double* values, std::size_t count) {
   for (i = 0; i < count; ++i) values[i] *= factor;
 }
 
-inline Key quantize(const double* values, const double* centre, double scale, double radius,
-                    std::size_t count, Word* out) {
+/// The lowest 16 bits of each lane.
+template <std::size_t... kLane>
+DIMSCOPE_INLINE auto low_halves(Doubles lanes, std::index_sequence<kLane...> /*lanes*/) {
+  using Halves = std::int16_t __attribute__((vector_size(sizeof(Doubles))));
+  return __builtin_shufflevector(as<Halves>(lanes), as<Halves>(lanes), (4 * kLane)...);
+}
+
+/// Rounds `scaled(Real{}, column)` to int16, and returns the sum of the squares.
+template <class Scaled>
+DIMSCOPE_INLINE double round_to_halves(std::size_t count, Word* out, const Scaled& scaled) {
   // Adding this leaves the nearest integer in the low bits.
   constexpr double kRounder = 0x1.8p52;
-  using Half = std::int16_t __attribute__((may_alias));
-  auto* halves = reinterpret_cast<Half*>(out);
-  const auto boxed = [=](std::size_t i) {
-    return larger(smaller((values[i] - centre[i]) * scale, radius), -radius);
-  };
-  const auto round_all = [=](double factor) {
-    std::int64_t squares = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto whole = static_cast<std::int32_t>(as<std::int64_t>(boxed(i) * factor + kRounder));
-      halves[i] = static_cast<std::int16_t>(whole);
-      squares += static_cast<std::uint32_t>(whole * whole);
-    }
-    return squares;
-  };
+  auto* bytes = reinterpret_cast<char*>(out);
   out[(count - 1) / 2] = 0;
-  std::int64_t squares = round_all(1);
+  Doubles lanes{};
+  std::size_t i = 0;
+  for (; i + kDoubleLanes <= count; i += kDoubleLanes) {
+    const Doubles shifted = scaled(Doubles{}, i) + kRounder;
+    const auto halves = low_halves(shifted, std::make_index_sequence<kDoubleLanes>{});
+    __builtin_memcpy(bytes + 2 * i, &halves, sizeof halves);
+    lanes += (shifted - kRounder) * (shifted - kRounder);
+  }
+  double squares = 0;
+  DIMSCOPE_UNROLL for (std::size_t lane = 0; lane < kDoubleLanes; ++lane) squares += lanes[lane];
+  for (; i < count; ++i) {
+    const double shifted = scaled(0.0, i) + kRounder;
+    const auto half = static_cast<std::int16_t>(as<std::int64_t>(shifted));
+    __builtin_memcpy(bytes + 2 * i, &half, sizeof half);
+    squares += (shifted - kRounder) * (shifted - kRounder);
+  }
+  return squares;
+}
+
+inline Key quantize(const double* values, const double* centre, double scale, double radius,
+                    std::size_t count, Word* out) {
+  const auto scaled = [=]<class Real>(Real, std::size_t i) {
+    return (load<Real>(values + i) - load<Real>(centre + i)) * scale;
+  };
+  double squares = round_to_halves(count, out, scaled);
   // A shorter rounded point proves that the exact one is inside the ball.
   const double inner = radius - __builtin_sqrt(static_cast<double>(count)) / 2 - 1;
-  if (static_cast<double>(squares) > inner * inner) {
+  if (squares > inner * inner) {
+    const auto boxed = [=](auto zero, std::size_t i) {
+      return larger(smaller(scaled(zero, i), zero + radius), zero - radius);
+    };
     double length = 0;
-    for (std::size_t i = 0; i < count; ++i) length += boxed(i) * boxed(i);
-    squares = round_all(smaller(1.0, radius / __builtin_sqrt(length)));
+    for (std::size_t i = 0; i < count; ++i) length += boxed(0.0, i) * boxed(0.0, i);
+    const double factor = smaller(1.0, radius / __builtin_sqrt(length));
+    squares = round_to_halves(count, out, [=](auto zero, std::size_t i) { return boxed(zero, i) * factor; });
   }
   return static_cast<Key>((squares + 1) / 2);
 }

@@ -6,17 +6,28 @@
 namespace dimscope::kernels::DIMSCOPE_TARGET {
 
 /// Lowers the lists' limits to about what they will be. It bisects for the whole panel at once, until each
-/// list has from `rank` to a few more keys up to its upper end.
+/// list has `rank` or a few more keys up to its upper end. Of a small group of keys only the least is
+/// counted, which misses few.
 inline void foresee_limits(const Lists& lists, const Key* keys, std::size_t count, const Offer& offer,
                            std::size_t rank) {
   constexpr std::size_t kVectors = kPanel / kLanes;
   constexpr std::size_t kMostRounds = 16;
-  constexpr Key kFewMore = 8;
-  const auto for_each_key = [&](const auto& take) __attribute__((always_inline)) {
-    for (std::size_t row = 0; row < count; ++row) {
+  constexpr std::size_t kMostGroups = 256;
+  constexpr Key kFewMore = 4;
+  const std::size_t groups = smaller(count, smaller(3 * rank, kMostGroups));
+  if (rank >= groups) return;
+  Ints least[kMostGroups][kVectors];
+  for (std::size_t first = 0; first < count; first += groups) {
+    for (std::size_t group = 0; group < smaller(groups, count - first); ++group) {
       DIMSCOPE_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
-        take(v, load<Ints>(keys + row * kPanel + v * kLanes));
+        const auto key = load<Ints>(keys + (first + group) * kPanel + v * kLanes);
+        least[group][v] = first == 0 ? key : smaller(least[group][v], key);
       }
+    }
+  }
+  const auto for_each_key = [&](const auto& take) __attribute__((always_inline)) {
+    for (std::size_t group = 0; group < groups; ++group) {
+      DIMSCOPE_UNROLL for (std::size_t v = 0; v < kVectors; ++v) take(v, least[group][v]);
     }
   };
   Ints low[kVectors] = {};
@@ -29,7 +40,7 @@ inline void foresee_limits(const Lists& lists, const Key* keys, std::size_t coun
     DIMSCOPE_UNROLL for (std::size_t v = 0; v < kVectors; ++v) middle[v] = low[v] + ((high[v] - low[v]) >> 1);
     for_each_key([&](std::size_t v, Ints key) { above[v] -= (middle[v] - key) >> 31; });
     DIMSCOPE_UNROLL for (std::size_t v = 0; v < kVectors; ++v) {
-      const Ints spare = static_cast<Key>(count - rank) - above[v];
+      const Ints spare = static_cast<Key>(groups - rank) - above[v];
       low[v] = spare < 0 ? middle[v] : low[v];
       high[v] = spare < 0 ? high[v] : middle[v];
       unsettled &= ~(less_mask(spare < 0 ? splat(kFewMore) : spare, splat(kFewMore)) << (v * kLanes));
@@ -59,7 +70,7 @@ inline void select(const Lists& shared_lists, const Key* keys, std::size_t count
   const Offer offer = shared_offer;
   // The candidates within the window may be the nearest of all.
   const std::size_t rank = lists.k + static_cast<std::size_t>(larger<std::int64_t>(0, 2 * offer.window + 1));
-  if (rank < count) foresee_limits(lists, keys, count, offer, rank);
+  foresee_limits(lists, keys, count, offer, rank);
   Key masks[kMostSelected / 32][kPanel];
   for (std::size_t first = 0; first < count; first += 32) {
     column_masks(keys + first * kPanel, smaller<std::size_t>(32, count - first),
@@ -70,9 +81,10 @@ inline void select(const Lists& shared_lists, const Key* keys, std::size_t count
     Id* end = passed;
     for (std::size_t first = 0; first < count; first += 32)
       end = append_bits(static_cast<std::uint32_t>(masks[first / 32][column]), first, end);
-    offer_each(lists, offer, column, [&](const auto& take) __attribute__((always_inline)) {
-      for (const Id* row = passed; row < end; ++row) take(*row, keys[*row * kPanel + column]);
-    });
+    offer_each(
+        lists, offer, column, [&](const auto& take) __attribute__((always_inline)) {
+          for (const Id* row = passed; row < end; ++row) take(*row, keys[*row * kPanel + column]);
+        });
   }
 }
 

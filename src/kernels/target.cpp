@@ -14,6 +14,11 @@ namespace target = DIMSCOPE_TARGET;
 
 extern const Kernels DIMSCOPE_TARGET_KERNELS = {
     .name = DIMSCOPE_TARGET_NAME,
+#ifdef DIMSCOPE_EMULATED_AVX512
+    .vector_bits = 0,
+#else
+    .vector_bits = 32 * target::kLanes,
+#endif
     .widen = target::widen,
     .largest_magnitude = target::largest_magnitude,
     .hash = target::hash,

@@ -46,8 +46,7 @@ SharedLists::SharedLists(const Goal& goal, const Codec& codec, bool roomy, const
       lists_(count, goal.k, Shortlists::capacity_for(goal.k, roomy), codec.encoder),
       blocks_(parts_of(count, queries.block_size())) {
   executor.for_each("preparing the search", count, 4 * kBlock, [&](std::size_t list) {
-    const float slack = queries.slack(list);
-    lists_.reset(list, slack, codec.encoder.limit_for(goal.reach_of(queries.position(list)), slack));
+    lists_.reset(list, queries.slack(list), goal.reach_of(queries.position(list)));
   });
 }
 

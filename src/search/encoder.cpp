@@ -30,11 +30,11 @@ struct Frame {
 Frame fit_frame(const RowSet& points) {
   const std::size_t columns = points.space->columns();
   const std::size_t count = std::min(points.size(), std::clamp<std::size_t>(points.size() / 32, 16, 512));
-  const kernels::Kernels& kernel = kernels::active();
   Frame frame{std::vector<double>(columns), 0};
   std::vector<double> row(columns);
   std::vector<double> lengths(count);
-  const auto read = [&](std::size_t i) { points.read(i * points.size() / count, row.data()); };
+  std::vector<Id> rows(count);
+  for (std::size_t i = 0; i < count; ++i) rows[i] = points.rows[i * points.size() / count];
   double cutoff = 0;
   for (int round = 0; round < 2; ++round) {
     const auto kept =
@@ -42,16 +42,11 @@ Frame fit_frame(const RowSet& points) {
     std::ranges::fill(frame.centre, 0);
     for (std::size_t i = 0; i < count; ++i) {
       if (lengths[i] > cutoff) continue;
-      read(i);
+      points.space->read(rows[i], row.data());
       for (std::size_t column = 0; column < columns; ++column) frame.centre[column] += row[column];
     }
     for (double& value : frame.centre) value /= kept;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Id only = 0;
-      read(i);
-      kernel.distances({Norm::euclidean, columns, nullptr}, frame.centre.data(), ElementType::float64,
-                       row.data(), &only, 1, &lengths[i]);
-    }
+    points.space->straight_lengths(frame.centre.data(), rows, lengths.data(), row.data());
     cutoff = median(lengths);
   }
   std::ranges::sort(lengths);

@@ -74,7 +74,8 @@ bool can_scan_once(const Goal& goal, Plan plan, const Execution& execution) {
          fits_in_memory(2 * Shortlists::kBytesPerEntry * static_cast<double>(entries), execution);
 }
 
-std::vector<Query> first_scan(const Goal& goal, std::span<const Query> queries, Plan plan, Executor& executor) {
+std::vector<Query> first_scan(const Goal& goal, std::span<const Query> queries, Plan plan,
+                              Executor& executor) {
   if (queries.size() < goal.search.queries.size() || !can_scan_once(goal, plan, executor.execution()))
     return scan_queries(goal, queries, plan, executor);
   return (suits_square(goal.search.references) ? scan_square : scan_pairs_once)(goal, plan, executor);
@@ -100,6 +101,26 @@ Precision precision_for_radii(const RowSet& references, std::span<const double> 
   return encoder.resolves(small_radius, encoder.integer_slack()) ? Precision::int16 : Precision::float32;
 }
 
+/// Scaling or normalising a row costs ten times its distance, so few rows are better prepared once for all.
+bool suits_copy(const Search& search) {
+  constexpr std::size_t kMostValues = std::size_t{1} << 20;
+  const Space& space = *search.references.space;
+  return search.queries.space == &space && space.is_transformed() && !space.uses_gpu() &&
+         space.rows() * space.columns() <= kMostValues && 4 * search.queries.size() >= space.rows();
+}
+
+void run(const Goal& goal, Executor& executor);
+
+void run_on_copy(const Goal& goal, Executor& executor) {
+  const Space& space = *goal.search.references.space;
+  Buffer<double> values(space.rows() * space.columns());
+  executor.for_each("preparing the search", space.rows(), grain_for(space.columns()),
+                    [&](std::size_t row) { space.read(row, &values[row * space.columns()]); });
+  const Space copy = space.with_coordinates(values.data());
+  const Search search{{&copy, goal.search.queries.rows}, {&copy, goal.search.references.rows}};
+  run({search, goal.k, goal.sink, goal.radii}, executor);
+}
+
 void run(const Goal& goal, Executor& executor) {
   const Search& search = goal.search;
   if (search.queries.size() == 0) return;
@@ -107,6 +128,7 @@ void run(const Goal& goal, Executor& executor) {
     for (std::size_t query = 0; query < search.queries.size(); ++query) goal.sink(query, {});
     return;
   }
+  if (suits_copy(search)) return run_on_copy(goal, executor);
   Buffer<Query> queries(search.queries.size());
   for (std::size_t i = 0; i < queries.size(); ++i) queries[i] = {static_cast<Id>(i), goal.reach_of(i)};
 

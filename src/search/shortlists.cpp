@@ -56,10 +56,14 @@ std::size_t Shortlists::capacity_for(std::size_t k, bool roomy) {
   return sorted <= kSortedCapacity ? sorted : rounded(k + k / 2 + 24);
 }
 
-void Shortlists::reset(std::size_t list, float slack, Key limit) {
-  limit_[list] = limit;
-  count_[list] = 0;
+void Shortlists::aim(std::size_t list, float slack, double reach) {
+  limit_[list] = encoder_.limit_for(reach, slack);
   margin_[list] = encoder_.margin_for(slack);
+}
+
+void Shortlists::reset(std::size_t list, float slack, double reach) {
+  aim(list, slack, reach);
+  count_[list] = 0;
   if (lists_.capacity > kSortedCapacity) return;
   std::fill_n(&entries_[list * 2 * lists_.capacity], 2 * lists_.capacity, kernels::kNoLimit);
 }

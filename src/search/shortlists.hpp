@@ -21,8 +21,10 @@ class Shortlists {
 
   const kernels::Lists& lists() const { return lists_; }
 
-  /// Empties a list, for a query with this rounding slack.
-  void reset(std::size_t list, float slack, Key limit = kernels::kNoLimit);
+  /// Sets a list's limit for a query with this rounding slack, which wants nothing beyond `reach`.
+  void aim(std::size_t list, float slack, double reach);
+  /// Empties the list as well.
+  void reset(std::size_t list, float slack, double reach);
 
   /// Puts the candidates below the list's limit in `ids`, roughly nearest first, and returns that limit.
   Key take(std::size_t list, std::vector<Id>& ids);

@@ -57,7 +57,7 @@ class Share {
     const Block own = block(panel);
     const auto slack = [&](std::size_t list) { return points_.slack(own.id[list]); };
     for (std::size_t list = 0; list < own.size; ++list)
-      lists_.reset(list, slack(list), encoder_.limit_for(goal_.reach_of(own.id[list]), slack(list)));
+      lists_.reset(list, slack(list), goal_.reach_of(own.id[list]));
     kernel_.select(lists_.lists(), tile(panel, 0), count_,
                    {0, own.origin, ids_.data(), block(0).origin, goal_.search.window(), own.size});
     for (std::size_t list = 0; list < own.size; ++list) {
@@ -92,10 +92,9 @@ class Share {
 }  // namespace
 
 bool suits_square(const RowSet& points) {
-  static const std::size_t kMostPoints = getenv("SQ") ? atoi(getenv("SQ")) : kernels::kMostSelected;
   // A thread's encoded points stay in its caches.
   constexpr std::size_t kMostValues = std::size_t{1} << 20;
-  return points.size() <= kMostPoints && points.size() * points.space->columns() <= kMostValues;
+  return points.size() <= kernels::kMostSelected && points.size() * points.space->columns() <= kMostValues;
 }
 
 std::vector<Query> scan_square(const Goal& goal, Plan plan, Executor& executor) {

@@ -127,7 +127,7 @@ class TreeSearcher {
   void search(Query query, const float* coordinates, float slack) {
     const Id origin = goal_.search.queries.rows[query.position];
     if (nearest_) {
-      nearest_->reset(0, slack, encoder_.limit_for(query.reach, slack));
+      nearest_->aim(0, slack, query.reach);
       tree_.search(coordinates, origin, window_, *nearest_);
       const Key limit = nearest_->take(0, verifier_.candidates());
       if (verifier_.deliver_if_proven(query, encoder_, slack, limit)) return;
@@ -137,7 +137,7 @@ class TreeSearcher {
       const std::size_t all = goal_.search.references.size();
       within_ = std::make_unique<Shortlists>(1, all, 16 * (all / 16 + kernels::kSortedCapacity), encoder_);
     }
-    within_->reset(0, slack, encoder_.limit_for(query.reach, slack));
+    within_->aim(0, slack, query.reach);
     tree_.search(coordinates, origin, window_, *within_);
     within_->take(0, verifier_.candidates());
     verifier_.deliver(query);

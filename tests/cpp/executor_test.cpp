@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <numeric>
 #include <thread>
 #include <vector>
 
@@ -26,6 +28,32 @@ TEST(Executor, DoesEveryItemOnceEvenWhenNested) {
       executor.for_each("inner", 10, 4, [&](std::size_t inner) { ++visits[outer * 10 + inner]; });
     });
     EXPECT_EQ(std::ranges::count(visits, 1), count * 10);
+  }
+}
+
+/// Runs a loop that ends only if all of the executor's threads take part, and returns their workers' numbers.
+std::vector<std::size_t> workers_that_meet(Executor& executor) {
+  std::vector<std::size_t> workers(executor.threads());
+  std::atomic<std::size_t> arrived = 0;
+  executor.for_chunks("meeting", workers.size(), 1, [&](std::size_t index, std::size_t, std::size_t worker) {
+    workers[index] = worker;
+    for (++arrived; arrived < workers.size();) std::this_thread::yield();
+  });
+  std::ranges::sort(workers);
+  return workers;
+}
+
+TEST(Executor, HasJustItsOwnThreadsWhateverCameBefore) {
+  for (const std::size_t threads : {4, 2, 6, 3, 3}) {
+    Executor executor(with_threads(threads));
+    std::vector<std::size_t> expected(threads);
+    std::iota(expected.begin(), expected.end(), 0);
+    EXPECT_EQ(workers_that_meet(executor), expected);
+    Executor other(with_threads(threads));
+    EXPECT_EQ(workers_that_meet(other), expected);
+    // Long enough for idle threads to end.
+    if (threads == 6) std::this_thread::sleep_for(std::chrono::milliseconds(150));
+    EXPECT_EQ(workers_that_meet(executor), expected);
   }
 }
 

@@ -38,8 +38,10 @@ Options options_with(Geometry geometry, std::size_t threads = 0) {
 }
 
 TEST(Search, EqualsNaiveUnderEveryHazard) {
-  for (const std::size_t columns : {1, 3, 13, 67}) {
-    const Cloud clean = sheet(777, columns, 5, columns);
+  // Two trees, and two each of square and pair scans.
+  for (const auto& [rows, columns] :
+       {std::pair{777, 1}, {777, 3}, {777, 13}, {333, 67}, {1111, 13}, {1111, 67}}) {
+    const Cloud clean = sheet(rows, columns, 5, columns);
     for (const auto& [name, hazard] : hazards()) {
       SCOPED_TRACE(name + " in " + std::to_string(columns));
       const Cloud cloud = with(hazard, clean);
@@ -85,7 +87,7 @@ TEST(Search, EqualsNaiveOnRandomProblems) {
     const auto up_to = [&](double most) {
       return static_cast<std::size_t>(std::pow(most, random.uniform()));
     };
-    Cloud cloud = sheet(7 + up_to(1500), up_to(90), up_to(10), seed);
+    Cloud cloud = sheet((seed % 4 == 0 ? 1025 : 7) + up_to(1000), up_to(90), up_to(10), seed);
     Geometry geometry;
     geometry.metric = std::array{Metric::euclidean, Metric::manhattan, Metric::chebyshev, Metric::hamming,
                                  Metric::euclidean}[seed % 5];

@@ -63,8 +63,10 @@ def is_dask_array(data: Any) -> bool:
 
 def is_on_disk(data: Any) -> bool:
     """Whether `data` is anything but points that the caller already holds in memory."""
+    if hasattr(data, "__dlpack__"):
+        return isinstance(data, np.memmap)
     dataset = getattr(sys.modules.get("dimscope.stream.dataset"), "Dataset", ())
-    return isinstance(data, (np.memmap, dataset)) or is_dask_array(data) or file_names(data) is not None
+    return isinstance(data, dataset) or is_dask_array(data) or file_names(data) is not None
 
 
 def open_data(
