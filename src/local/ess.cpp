@@ -9,6 +9,7 @@
 #include "core/message.hpp"
 #include "core/random.hpp"
 #include "core/special.hpp"
+#include "kernels/wide.hpp"
 #include "local/method.hpp"
 
 namespace dimscope {
@@ -26,14 +27,16 @@ double pair_skewness(const Matrix& gram, const Term& term) {
   std::vector<double> sums(k);
   double lengths = 0;
   double weight = 0;
-  for (std::size_t i = 0; i < k; ++i) {
-    const double* row = gram[i];
-    const double own = squares[i] = row[i];
-    for (std::size_t j = 0; j < i; ++j) sums[j] += term(own * squares[j], row[j]);
-    const double length = std::sqrt(std::max(own, 0.0));
-    weight += length * lengths;
-    lengths += length;
-  }
+  kernels::wide([&] {
+    for (std::size_t i = 0; i < k; ++i) {
+      const double* row = gram[i];
+      const double own = squares[i] = row[i];
+      for (std::size_t j = 0; j < i; ++j) sums[j] += term(own * squares[j], row[j]);
+      const double length = std::sqrt(std::max(own, 0.0));
+      weight += length * lengths;
+      lengths += length;
+    }
+  });
   return std::accumulate(sums.begin(), sums.end(), 0.0) / weight;
 }
 

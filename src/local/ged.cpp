@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/declare.hpp"
+#include "core/statistics.hpp"
 #include "local/method.hpp"
 
 namespace dimscope {
@@ -11,10 +12,9 @@ namespace {
 
 /// Reorders `values`. Without `averages`, an even count gives the upper of the middle two.
 double middle(std::span<double> values, bool averages) {
-  const auto upper = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), upper, values.end());
-  if (!averages || values.size() % 2 == 1) return *upper;
-  return (*upper + *std::max_element(values.begin(), upper)) / 2;
+  const std::size_t half = values.size() / 2;
+  const double upper = partition_at(values, half);
+  return !averages || values.size() % 2 == 1 ? upper : (upper + std::ranges::max(values.first(half))) / 2;
 }
 
 double generalized_expansion(const Neighborhood& neighborhood, bool only_further) {

@@ -6,6 +6,7 @@
 #include "core/linear_algebra.hpp"
 #include "core/memory.hpp"
 #include "core/message.hpp"
+#include "kernels/wide.hpp"
 
 namespace dimscope {
 namespace {
@@ -33,12 +34,12 @@ bool separate(Matrix& gram, std::vector<double>& squares) {
   squares.resize(gram.rows());
   for (std::size_t i = 0; i < gram.rows(); ++i) squares[i] = gram[i][i];
   const double least = 1e-7 * std::ranges::max(squares);
-  double inexact = 0;
+  std::size_t inexact = 0;
   for (std::size_t i = 0; i < gram.rows(); ++i) {
     double* row = gram[i];
     for (std::size_t j = 0; j < i; ++j) {
       row[j] = squares[i] + squares[j] - 2 * row[j];
-      inexact = row[j] > least ? inexact : 1;
+      inexact += row[j] > least ? 0 : 1;
     }
     row[i] = 0;
   }
@@ -157,7 +158,7 @@ const Matrix& Neighborhood::gram(Vectors vectors) {
     gram_from_separations(vectors);
   } else {
     reserve(size(), columns());
-    read_vectors(vectors);
+    kernels::wide([&] { read_vectors(vectors); });
     lower_products(vectors_, square_);
   }
   return square_;
@@ -166,7 +167,7 @@ const Matrix& Neighborhood::gram(Vectors vectors) {
 const Matrix& Neighborhood::compact_gram(Vectors vectors) {
   if (points_.space->is_precomputed() || size() <= columns()) return gram(vectors);
   reserve(columns(), 2 * size());
-  read_vectors(vectors);
+  kernels::wide([&] { read_vectors(vectors); });
   transpose(vectors_, transposed_);
   lower_products(transposed_, square_);
   return square_;
@@ -176,7 +177,7 @@ const Matrix& Neighborhood::squared_separations() {
   const Space& space = *points_.space;
   if (!space.is_precomputed() && space.norm() == kernels::Norm::euclidean && space.period().empty()) {
     gram(Vectors::centred);
-    if (separate(square_, scratch_)) return square_;
+    if (kernels::wide([&] { return separate(square_, scratch_); })) return square_;
   }
   measure_separations();
   return square_;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/declare.hpp"
+#include "kernels/wide.hpp"
 #include "local/log_sum.hpp"
 #include "local/method.hpp"
 
@@ -40,19 +41,23 @@ double tight_locality(Neighborhood& neighborhood, bool with_centre) {
   std::vector<double> scratch(3 * k);
   double* squares = scratch.data();
   double* products = squares + k;
+  double* row = products + k;
   LogSum sum;
   std::size_t pairs = 0;
-  for (std::size_t i = 0; i < k; ++i) {
-    const double* row = gram[i];
-    const double own = squares[i] = row[i];
-    for (std::size_t j = 0; j < i; ++j) products[j] = both_measurements(own, squares[j], row[j], w * w);
-    for (std::size_t j = 0; j < i; ++j) products[i + j] = both_measurements(squares[j], own, row[j], w * w);
-    for (const double product : std::span(products, 2 * i)) {
-      if (product == 0) continue;
-      sum.add(product);
-      ++pairs;
+  for (std::size_t i = 0; i < k; ++i) squares[i] = gram[i][i];
+  kernels::wide([&] {
+    for (std::size_t i = 0; i < k; ++i) {
+      for (std::size_t j = 0; j < k; ++j) row[j] = gram[std::max(i, j)][std::min(i, j)];
+      // A neighbour coincides with itself, so that pair is dropped.
+      for (std::size_t j = 0; j < k; ++j)
+        products[j] = both_measurements(squares[i], squares[j], row[j], w * w);
+      for (const double product : std::span(products, k)) {
+        if (product == 0) continue;
+        sum.add(product);
+        ++pairs;
+      }
     }
-  }
+  });
   for (const double distance : neighborhood.distances().first(with_centre ? k : 0)) {
     const double ratio = distance / neighborhood.boundary();
     if (ratio < kLeastRatio) continue;

@@ -1,9 +1,11 @@
 // Facco et al. 2017, made local. "within" fits their line to the neighbourhood taken as a data set of its
 // own, as Anderberg et al. 2024 do. "pooled" takes each neighbour's r_2 / r_1 from the whole data.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/declare.hpp"
+#include "kernels/wide.hpp"
 #include "local/method.hpp"
 
 namespace dimscope {
@@ -13,24 +15,40 @@ double log_ratio(const Neighborhood& neighborhood, double first, double second) 
   return neighborhood.are_tied(first, second) ? 0 : std::log(second / first);
 }
 
-double line_fit_within(Neighborhood& neighborhood) {
-  const Matrix& squares = neighborhood.squared_separations();
-  const std::size_t k = neighborhood.size();
-  std::vector<double> first(k, INFINITY);
-  std::vector<double> second(k, INFINITY);
+/// For each neighbour, its least two squared distances to the others.
+void find_least_two(const Matrix& squares, std::span<double> first, std::span<double> second) {
+  constexpr std::size_t kRuns = 8;
   const auto offer = [](double square, double& least, double& next) {
     next = std::min(next, std::max(least, square));
     least = std::min(least, square);
   };
-  for (std::size_t i = 0; i < k; ++i) {
+  for (std::size_t i = 0; i < first.size(); ++i) {
     const double* row = squares[i];
-    double least = INFINITY;
-    double next = INFINITY;
-    for (std::size_t j = 0; j < i; ++j) offer(row[j], least, next);
-    for (std::size_t j = 0; j < i; ++j) offer(row[j], first[j], second[j]);
-    first[i] = least;
-    second[i] = next;
+    // Interleaved runs do not wait for each other.
+    std::array<double, kRuns> least{};
+    least.fill(INFINITY);
+    std::array<double, kRuns> next = least;
+    std::size_t j = 0;
+    for (; j + kRuns <= i; j += kRuns) {
+#pragma GCC unroll 1
+      for (std::size_t run = 0; run < kRuns; ++run) offer(row[j + run], least[run], next[run]);
+    }
+    double own_first = INFINITY;
+    double own_second = std::ranges::min(next);
+    for (const double square : least) offer(square, own_first, own_second);
+    for (; j < i; ++j) offer(row[j], own_first, own_second);
+    first[i] = own_first;
+    second[i] = own_second;
+    for (j = 0; j < i; ++j) offer(row[j], first[j], second[j]);
   }
+}
+
+double line_fit_within(Neighborhood& neighborhood) {
+  const Matrix& squares = neighborhood.squared_separations();
+  const std::size_t k = neighborhood.size();
+  std::vector<double> first(k);
+  std::vector<double> second(k);
+  kernels::wide([&] { find_least_two(squares, first, second); });
   const double unit = neighborhood.unit();
   std::vector<double> x(k);
   for (std::size_t i = 0; i < k; ++i) {
