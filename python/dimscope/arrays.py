@@ -174,7 +174,6 @@ def _from_array(data: Any) -> Array:
 
 
 def _from_torch(tensor: Any) -> Any:
-    tensor = tensor.detach()
     if tensor.layout != sys.modules["torch"].strided:
         require_memory(tensor.shape, np.dtype(np.float32), "the sparse tensor, made dense,")
         tensor = tensor.to_dense()

@@ -22,6 +22,8 @@ from dimscope.registry import methods, split_arguments
 from dimscope.results import Result, Results
 from dimscope.stream.inputs import Resources, is_on_disk, may_be_large
 
+_PASSED_ON = frozenset(("reference", "graph", "progress", *Resources._fields))
+
 
 class Request(NamedTuple):
     task: str
@@ -60,7 +62,9 @@ def analyze(
     def in_memory(points: Matrix) -> list[Result]:
         return _analyze_loaded(points, graph, new and align_columns(new, points), asked, options, progress)
 
-    if graph is not None or not is_on_disk(fitted):
+    if not is_on_disk(fitted):
+        fitted = as_matrix(fitted)
+    elif graph is not None:
         fitted = load_matrix(fitted)
     if graph is not None or not may_be_large(fitted, resources):
         return in_memory(fitted)
@@ -131,11 +135,7 @@ def requests_for(task: str, method: str | None, parameters: dict[str, Any]) -> l
 
 def run_task(task: str, data: Any, method: str | None, arguments: dict[str, Any]) -> Any:
     """The result of one method or, for "all", a dict of results by name."""
-    passed_on = {
-        name: arguments.pop(name)
-        for name in ("reference", "graph", "progress", *Resources._fields)
-        if name in arguments
-    }
+    passed_on = {name: arguments.pop(name) for name in _PASSED_ON.intersection(arguments)}
     options, parameters = split_arguments(arguments)
     results = analyze(data, requests_for(task, method, parameters), **passed_on, **options)
     return Results({result.method: result for result in results}) if method == "all" else results[0]

@@ -47,8 +47,14 @@ def common_options() -> tuple[Parameter, ...]:
 
 def split_arguments(arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The common options among `arguments`, and the rest, which are a method's parameters."""
-    parameters = dict(arguments)
-    options = {
-        option.name: parameters.pop(option.name) for option in common_options() if option.name in arguments
-    }
+    common = _common_names()
+    options: dict[str, Any] = {}
+    parameters: dict[str, Any] = {}
+    for name, value in arguments.items():
+        (options if name in common else parameters)[name] = value
     return options, parameters
+
+
+@cache
+def _common_names() -> frozenset[str]:
+    return frozenset(option.name for option in common_options())

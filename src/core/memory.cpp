@@ -31,7 +31,7 @@ double number_in_file(const char* path, std::string_view label = {}) {
 }  // namespace
 
 void* allocate_buffer(std::size_t bytes) {
-  if (bytes < kMappedBytes) return ::operator new(bytes, kCacheLine);
+  if (bytes <= kMappedBytes) return ::operator new(bytes, kCacheLine);
   // Mapped directly, so that freeing it lowers the resident size at once.
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
@@ -42,7 +42,7 @@ void* allocate_buffer(std::size_t bytes) {
 }
 
 void free_buffer(void* memory, std::size_t bytes) noexcept {
-  if (bytes < kMappedBytes) {
+  if (bytes <= kMappedBytes) {
     ::operator delete(memory, kCacheLine);
   } else {
     munmap(memory, bytes);

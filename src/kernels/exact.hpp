@@ -47,6 +47,20 @@ DIMSCOPE_INLINE Real combine(Real a, Real b) {
   return Tag::kNorm == Norm::chebyshev ? larger(a, b) : a + b;
 }
 
+template <std::size_t kFirst>
+DIMSCOPE_INLINE auto two_from(const Doubles* partial) {
+  const Doubles lanes = partial[kFirst / kDoubleLanes];
+  return __builtin_shufflevector(lanes, lanes, kFirst % kDoubleLanes, kFirst % kDoubleLanes + 1);
+}
+
+/// Combines the partial sums in their fixed order, which is one of halves.
+template <class Tag>
+DIMSCOPE_INLINE double combine_all(const Doubles* partial) {
+  const auto halves = combine<Tag>(combine<Tag>(two_from<0>(partial), two_from<4>(partial)),
+                                   combine<Tag>(two_from<2>(partial), two_from<6>(partial)));
+  return combine<Tag>(halves[0], halves[1]);
+}
+
 /// What one column adds. `Real` is a double or a vector of them.
 template <class Tag, bool kRescaled, class Real>
 DIMSCOPE_INLINE Real exact_term(Real a, Real b, const double* period, double factor) {
@@ -84,13 +98,7 @@ DIMSCOPE_INLINE void exact_sums(const Measure& measure, const double* query, con
         }
       }
     }
-    DIMSCOPE_UNROLL for (std::size_t r = 0; r < kRows; ++r) {
-      const auto sum = [&](std::size_t i) -> double {
-        return partial[r][i / kDoubleLanes][i % kDoubleLanes];
-      };
-      const auto pair = [&](std::size_t i) { return combine<Tag>(sum(i), sum(i + 4)); };
-      total[r] = combine<Tag>(combine<Tag>(pair(0), pair(2)), combine<Tag>(pair(1), pair(3)));
-    }
+    DIMSCOPE_UNROLL for (std::size_t r = 0; r < kRows; ++r) total[r] = combine_all<Tag>(partial[r]);
   }
   for (std::size_t at = grouped; at < columns; ++at) {
     DIMSCOPE_UNROLL for (std::size_t r = 0; r < kRows; ++r) {

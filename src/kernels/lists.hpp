@@ -135,13 +135,14 @@ DIMSCOPE_INLINE void offer_each(const Lists& lists, const Offer& offer, std::siz
 template <class KeyOf, class CandidateOf>
 DIMSCOPE_INLINE void offer_to_list(const Lists& lists, const Offer& offer, std::size_t own,
                                    std::uint32_t mask, const KeyOf& key_of, const CandidateOf& candidate_of) {
-  offer_each(lists, offer, own, [&](const auto& take) __attribute__((always_inline)) {
-    do {
-      const auto bit = static_cast<std::size_t>(__builtin_ctz(mask));
-      take(candidate_of(bit), key_of(bit));
-      mask &= mask - 1;
-    } while (mask != 0);
-  });
+  offer_each(
+      lists, offer, own, [&](const auto& take) __attribute__((always_inline)) {
+        do {
+          const auto bit = static_cast<std::size_t>(__builtin_ctz(mask));
+          take(candidate_of(bit), key_of(bit));
+          mask &= mask - 1;
+        } while (mask != 0);
+      });
 }
 
 DIMSCOPE_INLINE std::uint32_t first_bits(std::size_t count) {

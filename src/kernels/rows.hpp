@@ -95,8 +95,8 @@ DIMSCOPE_INLINE double round_to_halves(std::size_t count, Word* out, const Scale
     __builtin_memcpy(bytes + 2 * i, &halves, sizeof halves);
     lanes += (shifted - kRounder) * (shifted - kRounder);
   }
-  double squares = 0;
-  DIMSCOPE_UNROLL for (std::size_t lane = 0; lane < kDoubleLanes; ++lane) squares += lanes[lane];
+  const Doubles partial[kPartialSums / kDoubleLanes] = {lanes};
+  double squares = combine_all<NormTag<Norm::euclidean, false>>(partial);
   for (; i < count; ++i) {
     const double shifted = scaled(0.0, i) + kRounder;
     const auto half = static_cast<std::int16_t>(as<std::int64_t>(shifted));

@@ -41,7 +41,8 @@ inline void pack_panel(const Word* rows, std::size_t count, std::size_t words, W
       store_transposed(square, panel + word * kPanel + first);
     }
     for (; word < words; ++word) {
-      DIMSCOPE_UNROLL for (std::size_t i = 0; i < kLanes; ++i) panel[word * kPanel + first + i] = row(i)[word];
+      DIMSCOPE_UNROLL for (std::size_t i = 0; i < kLanes; ++i) panel[word * kPanel + first + i] =
+          row(i)[word];
     }
   }
 }

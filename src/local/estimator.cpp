@@ -41,7 +41,7 @@ void for_each_neighborhood(const Context& context, const NeighborView& lists, co
 std::vector<double> estimate_lists(const LocalEstimator& estimator, const Fields& parameters,
                                    const Context& context, const NeighborView& lists, const Ties& ties) {
   const Estimate estimate = estimator.prepare(context, parameters);
-  const std::size_t cost = lists.k() * (estimator.is_pairwise ? lists.k() : 1);
+  const std::size_t cost = lists.k() * (estimator.is_pairwise ? lists.k() : 12);
   std::vector<double> values(lists.size());
   for_each_neighborhood(context, lists, ties, cost, [&](std::size_t list, Neighborhood& neighborhood) {
     values[list] = neighborhood.size() < estimator.least_k ? NAN : estimate(neighborhood);

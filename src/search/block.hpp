@@ -44,6 +44,11 @@ const Id* every_row(std::size_t from_panel = 0);
 /// A permutation of [0, count) under which consecutive indices land far apart.
 std::size_t scattered(std::size_t index, std::size_t count);
 
+/// Exactly one of two blocks owns their pair, and each block owns about half of its pairs.
+constexpr bool owns_pair(std::size_t block, std::size_t other) {
+  return block != other && (block < other) == ((block + other) % 2 == 0);
+}
+
 /// Transposes row-major points into panels.
 void pack_panels(const kernels::Word* rows, std::size_t count, std::size_t words, kernels::Word* panels);
 

@@ -111,15 +111,15 @@ class PairScan {
     });
     each_block("searching nearby", [&](Worker& worker, std::size_t block) {
       std::vector<Id> others = near_[block];
-      std::erase_if(others, [&](Id other) { return is_near(other, block) && !owns(block, other); });
+      std::erase_if(others, [&](Id other) { return is_near(other, block) && !owns_pair(block, other); });
       compare_with(worker, block, others);
     });
     each_block(kSearching, [&](Worker& worker, std::size_t block) {
       const std::vector<Key> bounds = map_.lower_bounds(block);
       std::vector<Id> others;
       for (std::size_t other = 0; other < blocks; ++other) {
-        if (owns(block, other) && may_hold_neighbors(block, other, bounds[other]) && !is_near(block, other) &&
-            !is_near(other, block)) {
+        if (owns_pair(block, other) && may_hold_neighbors(block, other, bounds[other]) &&
+            !is_near(block, other) && !is_near(other, block)) {
           others.push_back(static_cast<Id>(other));
         }
       }
@@ -142,11 +142,6 @@ class PairScan {
     CodedPoints panels;
     const Id* packed = nullptr;
   };
-
-  /// Exactly one of two blocks owns their pair, and each block owns about half of its pairs.
-  static bool owns(std::size_t block, std::size_t other) {
-    return block != other && (block < other) == ((block + other) % 2 == 0);
-  }
 
   bool is_near(std::size_t block, std::size_t other) const {
     return std::ranges::count(near_[block], static_cast<Id>(other)) > 0;
