@@ -72,3 +72,13 @@ def test_progress_reports_shares_and_its_exception_stops_the_call():
     with pytest.raises(TimeoutError):
         endless_search(progress)
     assert all(0 <= share <= 1 for share in shares)
+
+
+def test_ctrl_c_while_the_command_starts_prints_no_traceback():
+    program = """
+import signal, sys, _dimscope_command
+sys.addaudithook(lambda event, what: event == "import" and what[0] == "numpy" and signal.raise_signal(2))
+_dimscope_command.main()
+"""
+    output = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60, check=False)
+    assert (output.returncode, output.stderr) == (130, b"")
