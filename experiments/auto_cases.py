@@ -38,6 +38,12 @@ def misleading(rng: Generator) -> Iterator[tuple[str, float, Array]]:
     for step in (0.01, 0.1, 0.25):
         yield f"Gaussian rounded to {step}", 3, with_noise(rng, np.round(cloud[:, :3] / step) * step, 8, 0)
     yield "50 by 50 grid", 2, with_noise(rng, 0.1 * np.indices((50, 50)).reshape(2, -1).T, 8, 0)
+    yield (
+        "15 by 15 by 15 grid, with steps 1, 2 and 3",
+        3,
+        with_noise(rng, np.indices((15,) * 3).reshape(3, -1).T * [1.0, 2, 3], 8, 0),
+    )
     yield "Lorenz trajectory, 5,000 steps of 0.005", 2.06, lorenz(5000, 0.005, rng.uniform(1, 2))
     yield "torus in 20 columns, noise 0.02", 2, with_noise(rng, torus(rng, 4000, 2), 20, 0.02)
     yield "circle in 3 columns, noise 0.02", 1, with_noise(rng, torus(rng, 4000, 1), 3, 0.02)
+    yield "square in 4 columns, noise 0.02", 2, with_noise(rng, rng.random((4000, 2)), 4, 0.02)

@@ -62,14 +62,24 @@ def report_accuracy(run: Run) -> None:
     ]
     run.table("auto_manifolds", "Mean estimate", ["manifold", "d", *(f"n = {n}" for n in sizes)], rows)
 
+    other = {
+        n: run.step(f"auto-unseen-{n}", lambda n=n: unseen(run, n))
+        for n in run.pick([50, 200, *sizes], [200])
+    }
     rows = []
-    for n in run.pick([50, 200, *sizes], [200]):
-        error, _, l2n2, coverage = summarize(run.step(f"auto-unseen-{n}", lambda n=n: unseen(run, n)))
+    for at, kind in enumerate(KINDS):
+        error, _, l2n2, coverage = summarize(np.array([each[at] for n, each in other.items() if n > 50]))
+        rows.append([kind.__name__, error, l2n2, coverage])
+    run.table("auto_kinds", "By kind, from n = 200", ["kind", "auto", "L2N2", "coverage"], rows, digits=1)
+
+    rows = []
+    for n, measured in other.items():
+        error, _, l2n2, coverage = summarize(measured)
         rows.append([n, error, l2n2 / 2, l2n2, coverage])
     header = ["n", "auto", "target", "L2N2", "coverage (target 90 to 98)"]
     run.table(
         "auto_unseen",
-        "Mean percentage error on ten kinds that played no part in the design",
+        "Mean percentage error on kinds that played no part in the design",
         header,
         rows,
         digits=1,

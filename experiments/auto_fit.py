@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from auto_families import Array, Cloud, log_uniform, pick, random_cloud, stretched_cloud
-from auto_validation import named_cloud
+from auto_named import KINDS, named_cloud
+from auto_programs import program_cloud
 from common import Run, panels, start, track
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits
@@ -19,13 +20,13 @@ from dimscope import _core
 from dimscope.io.atomic import atomic_output
 
 SIZES = {(21, 200): 16, (200, 3000): 68, (3000, 15_000): 14, (15_000, 300_000): 1.5}
-WEIGHTS = {"twins": 0.25, "spectrum": 0.5, "union": 0.5}
+WEIGHT_WITH_TWINS = 0.25
 """These clouds count for less, because they resemble clean manifolds that need another answer."""
-HIDDEN = (32, 16)
-MEMBERS = 3
+HIDDEN = (64, 32)
+MEMBERS = 4
 COVERAGE = 0.95
-SPREAD_WITHOUT_DIMENSION = 0.12
-"""The mean error, in ln dimension, that intervals allow for on clouds without one dimension."""
+MARGIN_WITHOUT_DIMENSION = 0.2
+"""What intervals allow for, in ln dimension, on clouds without one dimension."""
 
 
 class Examples(NamedTuple):
@@ -33,7 +34,12 @@ class Examples(NamedTuple):
     """What the network should add to the plainly corrected ln dimension; NaN where there is no truth."""
     bound: Array
     weight: Array
+    left_out_by: Array
+    """The member that is not fitted on the cloud, or -1."""
     inputs: Array
+
+    def where(self, kept: Array) -> "Examples":
+        return Examples(*(each[kept] for each in self))
 
 
 def training_cloud(rng: Generator) -> Cloud:
@@ -44,8 +50,21 @@ def stretched_training_cloud(rng: Generator) -> Cloud:
     return stretched_cloud(rng, int(log_uniform(rng, 50, 6000)))
 
 
-def validation_cloud(rng: Generator) -> Cloud:
-    return named_cloud(rng, int(log_uniform(rng, 100, 8000)))
+def program_training_cloud(rng: Generator) -> Cloud:
+    return program_cloud(rng, min(int(log_uniform(rng, *pick(rng, SIZES))), 40_000))
+
+
+def named_training_cloud(rng: Generator) -> Cloud:
+    return named_cloud(rng, int(log_uniform(rng, 40, 10_000)))
+
+
+CLOUDS = {
+    training_cloud: 100_000,
+    stretched_training_cloud: 12_000,
+    program_training_cloud: 40_000,
+    named_training_cloud: 20_000,
+}
+LEFT_OUT_BY = {kind.__name__: number % MEMBERS for number, kind in enumerate(KINDS)}
 
 
 def simulate(run: Run, draw: Callable[[Generator], Cloud], count: int, seed: int) -> Examples:
@@ -56,18 +75,19 @@ def simulate(run: Run, draw: Callable[[Generator], Cloud], count: int, seed: int
             options = {"metric": cloud.metric, "threads": 1, "n_queries": 5000}
             if found := _core.auto_features(np.ascontiguousarray(cloud.points), options):
                 plain, bound, inputs = found
-                weight = WEIGHTS.get(cloud.kind.split()[-1], 1)
-                rows.append([np.log(cloud.dimension) - plain, bound, weight, *inputs])
+                weight = WEIGHT_WITH_TWINS if cloud.kind.endswith("twins") else 1
+                left_out_by = LEFT_OUT_BY.get(cloud.kind, -1)
+                rows.append([np.log(cloud.dimension) - plain, bound, weight, left_out_by, *inputs])
         return rows
 
     with threadpool_limits(1):
         table = run.step(draw.__name__, measure)
-    return Examples(*table[:, :3].T, table[:, 3:])
+    return Examples(*table[:, :4].T, table[:, 4:])
 
 
 class Model:
     """Networks trained apart, whose outputs are averaged: the correction as a share of its bound, and the
-    log of the error to expect."""
+    log of the interval's margin."""
 
     def __init__(self, examples: Examples, steps: int) -> None:
         torch.manual_seed(0)
@@ -89,37 +109,39 @@ class Model:
         return values[..., 0].tanh(), values[..., 1]
 
     def _train(self, examples: Examples, steps: int) -> None:
-        wanted, bound, weight, inputs = (torch.tensor(each).float() for each in examples)
-        allowance = SPREAD_WITHOUT_DIMENSION * wanted.isnan()
+        wanted, bound, weight, left_out_by, inputs = (torch.tensor(each).float() for each in examples)
+        allowance = MARGIN_WITHOUT_DIMENSION * wanted.isnan()
         wanted = wanted.nan_to_num()
         parameters = [each.requires_grad_() for each in self.weights + self.biases]
         optimizer = torch.optim.AdamW(parameters, weight_decay=0.05, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.015, total_steps=steps, pct_start=0.1)
-        for batch in torch.multinomial(weight, steps * MEMBERS * 384, replacement=True).view(
-            steps, MEMBERS, -1
-        ):
-            share, log_error = self._outputs(inputs[batch])
+        chances = weight * (left_out_by != torch.arange(MEMBERS)[:, None])
+        batches = torch.multinomial(chances, steps * 384, replacement=True).view(MEMBERS, steps, -1)
+        for batch in batches.unbind(1):
+            share, log_margin = self._outputs(inputs[batch])
             error = (bound[batch] * share - wanted[batch]).abs()
-            laplace = (error.detach() + allowance[batch]) * (-log_error).exp() + log_error
+            beyond = (error.detach().hypot(allowance[batch]) + 1e-4).log() - log_margin
+            quantile_loss = torch.maximum(COVERAGE * beyond, (COVERAGE - 1) * beyond)
             optimizer.zero_grad()
-            (error + 0.02 * laplace).mean().backward()
+            (error + 0.1 * quantile_loss).mean().backward()
             optimizer.step()
             schedule.step()
         for each in parameters:
             each.requires_grad_(False)
 
     def errors(self, examples: Examples) -> tuple[Array, Array]:
-        """The errors in ln dimension, and the sizes that are expected of them."""
+        """The errors in ln dimension, and their margins, each from the member that left the cloud out."""
         inputs = torch.tensor(np.clip(examples.inputs, self.lowest, self.highest)).float()
-        share, log_error = (
-            each.mean(dim=0).numpy() for each in self._outputs(inputs.expand(MEMBERS, -1, -1))
+        share, log_margin = (
+            each.numpy()[examples.left_out_by.astype(int), np.arange(len(inputs))]
+            for each in self._outputs(inputs.expand(MEMBERS, -1, -1))
         )
-        return examples.bound * share - examples.wanted, np.exp(log_error)
+        return examples.bound * share - examples.wanted, np.exp(log_margin)
 
     def calibrate(self, examples: Examples) -> None:
-        """Turns the expected error into the margin that covers most of these examples."""
-        errors, expected = self.errors(examples)
-        self.biases[-1][..., 1] += np.log(np.quantile(np.abs(errors) / expected, COVERAGE))
+        """Scales the margins to cover most of these examples."""
+        errors, margins = self.errors(examples)
+        self.biases[-1][..., 1] += np.log(np.quantile(np.abs(errors) / margins, COVERAGE))
 
     def source(self) -> str:
         arrays = {"kLowest": self.lowest, "kHighest": self.highest}
@@ -142,32 +164,33 @@ class Model:
 def usable(examples: Examples) -> Examples:
     """Without clouds so crumpled that no estimate could be near, or of a low dimension that is not known."""
     is_crumpled = examples.wanted < -np.minimum(1.2, 0.9 * examples.bound)
-    kept = ~is_crumpled & ~(np.isnan(examples.wanted) & (examples.inputs[:, 1] < np.log(6)))
-    return Examples(*(each[kept] for each in examples))
+    return examples.where(~is_crumpled & ~(np.isnan(examples.wanted) & (examples.inputs[:, 1] < np.log(6))))
 
 
 def main(run: Run) -> None:
     torch.set_num_threads(1)
-    general = simulate(run, training_cloud, run.pick(40_000, 20), seed=0)
-    stretched = simulate(run, stretched_training_cloud, run.pick(6000, 4), seed=2)
-    training = usable(Examples(*map(np.concatenate, zip(general, stretched, strict=True))))
-    validation = simulate(run, validation_cloud, run.pick(3125, 8), seed=1)
-    model = Model(training, steps=run.pick(16_000, 20))
-    model.calibrate(validation)
+    parts = [
+        simulate(run, draw, run.pick(count, 8), seed) for seed, (draw, count) in enumerate(CLOUDS.items())
+    ]
+    examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    named = examples.where(examples.left_out_by >= 0)
+    model = Model(usable(examples), steps=run.pick(64_000, 20))
+    model.calibrate(named)
     with atomic_output(run.output / "auto_weights.inc") as path:
         path.write_text(model.source())
 
     figure, (axes,) = panels()
-    rows = []
-    for name, examples in {"training": training, "validation": validation}.items():
-        plain, fitted = 100 * np.expm1([-examples.wanted, model.errors(examples)[0]])
-        rows.append([name, len(plain), np.nanmean(np.abs(plain)), np.nanmean(np.abs(fitted))])
-        axes.hist(
-            fitted[~np.isnan(fitted)], np.linspace(-50, 50, 101), density=True, histtype="step", label=name
-        )
+    errors = 100 * np.expm1([-named.wanted, model.errors(named)[0]])
+    for name, each in zip(["plain correction", "network"], errors, strict=True):
+        axes.hist(each, np.linspace(-50, 50, 101), density=True, histtype="step", label=name)
     axes.set_xlabel("error (%)")
     axes.legend()
-    run.table("auto_fit", "Mean percentage error", ["family", "clouds", "plain correction", "network"], rows)
+    run.table(
+        "auto_fit",
+        "Mean percentage error on named kinds that a member was not fitted on",
+        ["clouds", "plain correction", "network"],
+        [[errors.shape[1], *np.abs(errors).mean(axis=1)]],
+    )
     run.figure("auto_fit", figure)
 
 

@@ -1,4 +1,4 @@
-"""Starts the `dimscope` command. It stands outside the package so that it runs before the package's imports."""
+"""Starts the `dimscope` command. It stands outside the package, to run before the imports there."""
 
 import os
 import signal

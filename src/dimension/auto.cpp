@@ -4,6 +4,7 @@
 
 #include "core/message.hpp"
 #include "dimension/auto_coarse.hpp"
+#include "dimension/auto_noise.hpp"
 
 namespace dimscope {
 namespace {
@@ -67,7 +68,7 @@ Result answer_nearest(const Context& context, const Steps& steps) {
     result.warnings.push_back({"no_plateau",
                                "the dimension falls steeply as the scale grows, and settles nowhere; this is "
                                "its value at the smallest scales, and the scale curve shows the rest"});
-  } else if (is_short_graph(context) && falls_unusually(context, steps)) {
+  } else if (graph_may_hide_noise(context, steps)) {
     result.warnings.push_back({"short_graph",
                                "the dimension falls as the scale grows, and the graph is too short to show "
                                "whether noise is the cause; pass the points to find out"});

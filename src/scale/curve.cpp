@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "core/statistics.hpp"
+#include "scale/paths.hpp"
 
 namespace dimscope {
 namespace {
@@ -81,11 +82,13 @@ void extend(Curve& curve, const Context& context, const NeighborView& lists, Win
       expected += weights[w].of_step[i] / static_cast<double>(weights[w].first + i);
     const double observed = mean(sums[w]);
     if (observed < 1e-5 * expected) continue;
+    const double spread = standard_deviation(sums[w]) / observed;
     curve.points.push_back({.first_rank = static_cast<double>(ranks[w]) * thinning,
                             .last_rank = static_cast<double>(reach(window) * ranks[w]) * thinning,
                             .scale = std::exp(mean(log_scales[w])),
                             .value = expected / observed,
-                            .error = standard_deviation(sums[w]) / observed * std::sqrt(inverse_count)});
+                            .error = spread * std::sqrt(inverse_count),
+                            .spread = spread});
   }
 }
 
@@ -131,6 +134,26 @@ Curve sketch_curve(const Context& context, Window window, std::size_t last_rank)
     const auto factor = static_cast<double>(thinning);
     extend(curve, context, context.sample(k, kDeepQueries, 1 / factor), window, factor);
     reached = k * thinning;
+  }
+  return curve;
+}
+
+Curve path_curve(const Context& context) {
+  // The points that all walks together may pass.
+  constexpr std::size_t kMostPassed = 50'000;
+  constexpr std::size_t kFewestWalks = 3;
+  const std::size_t top = top_rank(context, Window::ranks, SIZE_MAX);
+  Curve curve;
+  extend(curve, context, context.sample(kFirstRanks), Window::ranks, 1);
+  const NeighborView graph = context.neighbors(kFirstRanks);
+  for (std::size_t reached = kFirstRanks; reached < top;) {
+    reached = std::min(top, std::max(kDeepRanks, 4 * reached));
+    const std::size_t thinning = std::bit_ceil(parts_of(reached, kDeepRanks));
+    const NeighborTable lists =
+        path_lists(graph, reached / thinning, std::max(kFewestWalks, kMostPassed / reached / 2),
+                   1 / static_cast<double>(thinning), context.executor());
+    if (lists.size < kFewestWalks) break;
+    extend(curve, context, lists.view(), Window::ranks, static_cast<double>(thinning));
   }
   return curve;
 }

@@ -35,6 +35,8 @@ struct ScalePoint {
   double value = 0;
   /// The standard error of ln `value`.
   double error = 0;
+  /// How much single points differ in it: their standard deviation as a share of the mean.
+  double spread = 0;
 };
 
 struct Curve {
@@ -51,6 +53,9 @@ Curve measure_curve(const Context& context, Window window, std::size_t last_rank
 /// The same curve, with the ranks beyond the first read from few queries, at a cost that hardly grows with
 /// the data.
 Curve sketch_curve(const Context& context, Window window, std::size_t last_rank = SIZE_MAX);
+
+/// A rough curve from a graph alone: beyond the first ranks, distances are those of shortest paths.
+Curve path_curve(const Context& context);
 
 /// A stretch of the curve that is level.
 struct Plateau {
@@ -71,7 +76,8 @@ std::optional<Plateau> widest_plateau(std::span<const ScalePoint> points);
 /// noise.
 std::optional<Plateau> plateau_above_noise(std::span<const ScalePoint> points);
 
-/// Whether the curve starts at surely more than twice `level`.
-bool starts_far_above(std::span<const ScalePoint> points, double level);
+/// Noise adds a constant c to squared distances, which divides the curve by 1 - c / r^2 long after its drop.
+/// This is the widest low plateau far below the start of the curve that is left when some c is taken out.
+std::optional<Plateau> plateau_less_noise(std::span<const ScalePoint> points);
 
 }  // namespace dimscope

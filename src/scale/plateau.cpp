@@ -47,7 +47,34 @@ double rate_of_fall(const ScalePoint& from, const ScalePoint& to) {
   return std::log(from.value / to.value) / std::log(to.first_rank / from.first_rank);
 }
 
+/// The highest rate that is sure over two octaves of rank, among those that start below `rank`.
+double steepest_fall(std::span<const ScalePoint> points, double rank) {
+  constexpr std::size_t kWindows = 4;
+  double steepest = 0;
+  for (std::size_t first = 0; first + kWindows < points.size() && points[first].first_rank < rank; ++first) {
+    ScalePoint from = points[first];
+    from.value *= std::exp(-2 * from.error);
+    steepest = std::max(steepest, rate_of_fall(from, points[first + kWindows]));
+  }
+  return steepest;
+}
+
 double width_of(const Plateau& plateau) { return plateau.last.scale / plateau.first.scale; }
+
+/// The plateau that starts at the first point, if there is one.
+std::optional<Plateau> leading_plateau(std::span<const ScalePoint> points) {
+  std::size_t count = 1;
+  while (count < points.size() && is_level(points.first(count + 1))) ++count;
+  if (count < 3) return std::nullopt;
+  const Plateau plateau = level_of(points.first(count));
+  const bool is_long = plateau.last.first_rank >= kLeastRankRatio * plateau.first.first_rank &&
+                       width_of(plateau) >= kLeastScaleRatio;
+  return is_long && plateau.value >= kLeastValue ? std::optional(plateau) : std::nullopt;
+}
+
+void keep_wider(std::optional<Plateau>& widest, const std::optional<Plateau>& other) {
+  if (other && (!widest || width_of(*other) > width_of(*widest))) widest = other;
+}
 
 }  // namespace
 
@@ -63,39 +90,41 @@ Plateau level_of(std::span<const ScalePoint> stretch) {
 
 std::optional<Plateau> widest_plateau(std::span<const ScalePoint> points) {
   std::optional<Plateau> widest;
-  for (std::size_t first = 0; first < points.size(); ++first) {
-    std::size_t count = 1;
-    while (first + count < points.size() && is_level(points.subspan(first, count + 1))) ++count;
-    if (count < 3) continue;
-    const Plateau plateau = level_of(points.subspan(first, count));
-    const bool is_long = plateau.last.first_rank >= kLeastRankRatio * plateau.first.first_rank &&
-                         width_of(plateau) >= kLeastScaleRatio;
-    if (is_long && plateau.value >= kLeastValue && (!widest || width_of(plateau) > width_of(*widest)))
-      widest = plateau;
-  }
+  for (; !points.empty(); points = points.subspan(1)) keep_wider(widest, leading_plateau(points));
   return widest;
 }
 
 std::optional<Plateau> plateau_above_noise(std::span<const ScalePoint> points) {
-  constexpr double kLeastDrop = 1.25;
-  // Uneven density alone can lower ln dimension this fast against ln rank.
-  constexpr double kSteadyFall = 0.1;
+  constexpr double kLeastDrop = 1.16;
   const auto lower = std::ranges::find_if(points, [&](const ScalePoint& point) {
     return is_surely_above(points.front(), kLeastDrop * point.value);
   });
   const std::optional<Plateau> plateau = widest_plateau({lower, points.end()});
-  if (!plateau || starts_far_above(points, plateau->value)) return plateau;
-  // A small drop counts only if the curve bends onto the plateau, which a steady decline does not.
-  const ScalePoint& before = *std::ranges::find_if(
-      points, [&](const ScalePoint& point) { return 8 * point.first_rank >= plateau->first.first_rank; });
-  const bool bends = is_surely_above(before, 1.15 * plateau->value) &&
-                     rate_of_fall(before, plateau->first) >
-                         std::max(kSteadyFall, 2 * rate_of_fall(plateau->first, plateau->last));
+  if (!plateau || is_surely_above(points.front(), 2 * plateau->value)) return plateau;
+  // A small drop counts only if the curve bends onto the plateau, which a steady decline does not. Uneven
+  // density alone lowers a high dimension faster than a low one.
+  const double steady_fall = std::max(0.04, 0.015 * plateau->value);
+  const bool bends = steepest_fall(points, plateau->first.first_rank) >
+                     std::max(steady_fall, 1.75 * rate_of_fall(plateau->first, plateau->last));
   return bends ? plateau : std::nullopt;
 }
 
-bool starts_far_above(std::span<const ScalePoint> points, double level) {
-  return is_surely_above(points.front(), 2 * level);
+std::optional<Plateau> plateau_less_noise(std::span<const ScalePoint> points) {
+  constexpr double kLeastDrop = 1.45;
+  constexpr double kHighest = 4;
+  std::optional<Plateau> widest;
+  for (std::size_t first = 2; first < points.size(); ++first) {
+    // The share of the first window's squared distance that is put down to noise.
+    for (const double share : {0.15, 0.3}) {
+      std::vector<ScalePoint> rest(points.begin() + static_cast<std::ptrdiff_t>(first), points.end());
+      for (ScalePoint& point : rest)
+        point.value *= 1 - share * std::pow(points[first].scale / point.scale, 2);
+      keep_wider(widest, leading_plateau(rest));
+    }
+  }
+  if (!widest || widest->value > kHighest || !is_surely_above(points.front(), kLeastDrop * widest->value))
+    return std::nullopt;
+  return widest;
 }
 
 }  // namespace dimscope

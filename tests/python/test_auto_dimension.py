@@ -127,6 +127,46 @@ def test_under_noise_it_answers_with_the_plateau(cases):
         ds.dimension(ds.neighbors(points, 20))
 
 
+@pytest.mark.parametrize(("d", "n", "deviation"), [(1, 3000, 0.005), (2, 4000, 0.02), (3, 8000, 0.005)])
+def test_noise_on_a_cube_is_seen_through_although_its_edges_tilt_the_plateau(cases, d, n, deviation):
+    rng = np.random.default_rng(d)
+    result = ds.dimension(cases.with_noise(rng, rng.random((n, d)), 3 * d + 1, deviation))
+    assert result.basis == "plateau" and result.value == pytest.approx(d, rel=0.15)
+
+
+@pytest.mark.parametrize("n", [1000, 4000, 40_000])
+def test_a_graph_too_short_for_wide_noise_is_refused(cases, n):
+    rng = np.random.default_rng(n)
+    circle = cases.torus(rng, n, 1)
+    points = cases.with_noise(rng, circle, 3, 0.02)
+    assert ds.dimension(points).value == pytest.approx(1, rel=0.1)
+    graph = ds.neighbors(points, 20)
+    for given in (graph, ds.NeighborGraph.from_arrays(graph.indices, graph.distances, squared=False)):
+        with pytest.raises(ds.InputError, match=r"noise.*pass the points"):
+            ds.dimension(given)
+    for clean in (circle, rng.random((n, 3))):
+        assert ds.dimension(ds.neighbors(clean, 20)).value == ds.dimension(clean).value
+
+
+@pytest.mark.parametrize(
+    ("shape", "steps"),
+    [((50, 40), (1, 2)), ((90, 60), (7, 1)), ((20, 20, 10), (1, 1, 4)), ((7, 7, 7, 7), 1), ((300,), 1)],
+)
+def test_a_grid_has_its_dimension_whatever_its_steps(shape, steps):
+    points = np.indices(shape).reshape(len(shape), -1).T * 0.1 * np.array(steps)
+    assert ds.dimension(np.pad(points, ((0, 0), (0, 2)))).value == pytest.approx(len(shape), rel=0.12)
+
+
+def test_a_mesh_is_a_surface_and_a_coil_is_a_curve():
+    around, across = np.indices((50, 70)).reshape(2, -1) * 2 * np.pi / [[50], [70]]
+    ring = 3 + np.cos(across)
+    assert ds.dimension(
+        np.c_[ring * np.cos(around), ring * np.sin(around), np.sin(across)]
+    ).value == pytest.approx(2, rel=0.12)
+    t = np.linspace(0, 30, 500)
+    assert ds.dimension(np.c_[np.cos(t), np.sin(t), t / 10]).value == pytest.approx(1, rel=0.12)
+
+
 def test_a_short_graph_is_refused_and_the_named_length_is_enough():
     points = np.round(gaussian(2000, 3) * 4)
     with pytest.raises(ds.InputError, match=r"tied distances.*k=256"):
