@@ -2,6 +2,7 @@
 // between the median distances to the j-th and k-th neighbours.
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -22,7 +23,7 @@ double median_distance(const NeighborView& lists, std::size_t rank) {
 
 /// The largest distance that is below `radius` by more than round-off.
 double just_below(double radius, const Ties& ties) {
-  double gap = 1e-13 * radius;
+  double gap = std::max(1e-13 * radius, std::numeric_limits<double>::denorm_min());
   while (ties.are_tied(radius - gap, radius)) gap *= 2;
   return radius - gap;
 }

@@ -93,8 +93,10 @@ void Neighborhood::read_vectors(Vectors vectors) {
     if (vectors == Vectors::centred) {
       for (std::size_t column = 0; column < width; ++column) mean[column] += share * vector[column];
     } else {
-      const double factor = vectors == Vectors::directions ? 1 / distances_[i] : scale;
-      for (std::size_t column = 0; column < width; ++column) vector[column] *= factor;
+      // A subnormal distance has no finite inverse.
+      const double lift = vectors == Vectors::directions && distances_[i] < 0x1p-1000 ? 0x1p100 : 1;
+      const double factor = vectors == Vectors::directions ? 1 / (lift * distances_[i]) : scale;
+      for (std::size_t column = 0; column < width; ++column) vector[column] = lift * vector[column] * factor;
     }
   }
   if (vectors != Vectors::centred) return;

@@ -129,6 +129,15 @@ def test_units_change_nothing(ask, task, factor, dtype):
     np.testing.assert_allclose(found, expected, rtol=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("task", "method"),
+    [("dimension", "corrint"), ("dimension", "danco"), ("dimension", "cdim"), ("local", "abid")],
+)
+def test_subnormal_units_change_nothing(task, method):
+    found, expected = (numbers(CALLS[task](gaussian(400, 4) * each, method)) for each in (1e-313, 1))
+    np.testing.assert_allclose(found, expected, rtol=1e-3)
+
+
 @pytest.mark.parametrize("options", [{}, {"k": 5}])
 @pytest.mark.parametrize(("copies", "near", "far"), [(12, 30, 3), (100, 30, 1), (12, 300, 4)])
 def test_far_values_come_before_the_neighbours_of_copies(ask, options, copies, near, far):
