@@ -108,7 +108,11 @@ double round_off_of(const RowSet& points, std::size_t point) {
   double length = 0;
   kernels::active().distances({points.space->norm(), sizes.size(), nullptr}, origin.data(),
                               ElementType::float64, sizes.data(), &only, 1, &length);
-  return kTwinRoundOff * length;
+  // Near the origin, float32 would underflow beside the first points.
+  double largest = 0;
+  for (const Id row : points.rows.first(std::min<std::size_t>(points.size(), 2)))
+    largest = std::max(largest, points.space->magnitude(row));
+  return std::max(kTwinRoundOff * length, 0x1p-149 * largest);
 }
 
 std::vector<Id> twin_suspects(const RowSet& points, std::span<const double> nearest_distance) {

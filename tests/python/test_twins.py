@@ -117,3 +117,12 @@ def test_a_few_twins_in_its_sample_do_not_move_fishers():
     assert ds.dimension(with_twins(points, 4), "fishers", n_queries=3000).value == pytest.approx(
         expected, rel=0.02
     )
+
+
+@pytest.mark.parametrize("residue", [1e-60, 1e-200, 1e-320])
+@pytest.mark.parametrize("method", ["auto", "l2n2", "mind_ml"])
+def test_a_row_that_all_but_underflowed_is_a_twin_of_zero(method, residue):
+    points = np.vstack([cloud(400, 4), np.zeros(4)])
+    found = ds.dimension(np.vstack([points, [residue, 0, 0, 0]]), method)
+    assert found.n_distinct == len(points)
+    assert found.value == pytest.approx(ds.dimension(points, method).value, rel=1e-3)
