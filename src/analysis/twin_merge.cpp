@@ -51,7 +51,8 @@ bool merge_twins(Shared& shared, const Reading& reading) {
     return true;
   };
   if (context.summary().available_k == 0) return false;
-  if (context.has_new_rows()) return merge(gaps_near_new_rows(context, reading.target_k));
+  if (context.has_new_rows())
+    return reading.target_k > 0 && merge(gaps_near_new_rows(context, reading.target_k));
   if (reading.target_k > 0) return merge(first_distances(context.neighbors(reading.target_k)));
   // A sampled estimate waits for the lists of all points only if its sample has twins.
   const std::size_t k = reading.sample_k;

@@ -126,3 +126,15 @@ def test_a_row_that_all_but_underflowed_is_a_twin_of_zero(method, residue):
     found = ds.dimension(np.vstack([points, [residue, 0, 0, 0]]), method)
     assert found.n_distinct == len(points)
     assert found.value == pytest.approx(ds.dimension(points, method).value, rel=1e-3)
+
+
+def test_a_refused_request_does_not_search_a_large_reference():
+    reference, stages = cloud(50_000, 32), set()
+    (result,) = ds.analyze(
+        reference[:3],
+        [("local", "mle", {"k": len(reference)}, True)],
+        reference=reference,
+        progress=lambda stage, _: stages.add(stage),
+    )
+    assert "the largest usable k" in result.refusal
+    assert "searching neighbours" not in stages
