@@ -4,8 +4,8 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -65,15 +65,15 @@ class Crew::Threads : public std::enable_shared_from_this<Threads> {
  private:
   void hire(std::size_t helpers) {
     const std::lock_guard lock(roster_mutex_);
-    if (is_hired_.size() <= helpers) is_hired_.resize(helpers + 1);
     try {
+      if (is_hired_.size() <= helpers) is_hired_.resize(helpers + 1);
       for (std::size_t worker = 1; worker <= helpers; ++worker) {
         if (is_hired_[worker]) continue;
         std::thread([self = shared_from_this(), worker] { self->serve(worker); }).detach();
         is_hired_[worker] = true;
       }
-    } catch (const std::system_error&) {
-      // The system allows no more threads; those that exist do all the work.
+    } catch (const std::exception&) {
+      // There is no room for more threads. The job is open already, so those that exist must do it.
       return;
     }
   }
