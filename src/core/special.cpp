@@ -5,23 +5,6 @@
 #include <unsupported/Eigen/SpecialFunctions>
 
 namespace dimscope {
-namespace {
-
-/// Eigen's incomplete gamma series is cut off too early above this shape, where Wilson and Hilferty's
-/// cube-root normal approximation is good to seven digits.
-constexpr double kLargeShape = 5e4;
-
-double wilson_hilferty(double shape, double normal_quantile) {
-  return shape * std::pow(1 - 1 / (9 * shape) + normal_quantile / (3 * std::sqrt(shape)), 3);
-}
-
-/// Solves `excess`(x) = 0 over every x at which the tails of Gamma(shape, 1) are representable.
-double solve_in_gamma_range(double shape, const std::function<double(double)>& excess) {
-  return std::exp(
-      find_root([&](double log_x) { return excess(std::exp(log_x)); }, -700, std::log(2 * shape + 1500)));
-}
-
-}  // namespace
 
 double log_gamma(double x) { return Eigen::numext::lgamma(x); }
 double digamma(double x) { return Eigen::numext::digamma(x); }
@@ -30,20 +13,16 @@ double regularized_beta(double a, double b, double x) { return Eigen::numext::be
 double scaled_bessel_i0(double x) { return Eigen::numext::bessel_i0e(x); }
 double scaled_bessel_i1(double x) { return Eigen::numext::bessel_i1e(x); }
 
-double regularized_gamma(double shape, double x) {
-  if (shape <= kLargeShape) return Eigen::numext::igamma(shape, x);
-  return std::erfc((1 - 1 / (9 * shape) - std::cbrt(x / shape)) * std::sqrt(4.5 * shape)) / 2;
-}
-
-double gamma_quantile(double shape, double share) {
-  if (shape > kLargeShape) return wilson_hilferty(shape, Eigen::numext::ndtri(share));
-  return solve_in_gamma_range(shape, [&](double x) { return regularized_gamma(shape, x) - share; });
-}
-
 double chi_square_upper_quantile(double degrees, double tail) {
+  // Eigen's series is cut off too early above this shape, where Wilson and Hilferty's cube-root normal
+  // approximation is good to seven digits.
+  constexpr double kLargeShape = 5e4;
   const double shape = degrees / 2;
-  if (shape > kLargeShape) return 2 * wilson_hilferty(shape, -Eigen::numext::ndtri(tail));
-  return 2 * solve_in_gamma_range(shape, [&](double x) { return Eigen::numext::igammac(shape, x) - tail; });
+  if (shape > kLargeShape)
+    return degrees * std::pow(1 - 1 / (9 * shape) - Eigen::numext::ndtri(tail) / (3 * std::sqrt(shape)), 3);
+  const auto excess = [&](double log_x) { return Eigen::numext::igammac(shape, std::exp(log_x)) - tail; };
+  // The range holds every point at which the tails are representable.
+  return 2 * std::exp(find_root(excess, -700, std::log(2 * shape + 1500)));
 }
 
 double lambert_w(double x) {

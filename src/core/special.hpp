@@ -12,10 +12,6 @@ double trigamma(double x);
 
 /// I_x(a, b), the distribution function of Beta(a, b).
 double regularized_beta(double a, double b, double x);
-/// P(shape, x), the distribution function of Gamma(shape, 1).
-double regularized_gamma(double shape, double x);
-/// The x with P(shape, x) = `share`.
-double gamma_quantile(double shape, double share);
 /// The value that a chi-square variable exceeds with probability `tail`, which may be tiny.
 double chi_square_upper_quantile(double degrees, double tail);
 
