@@ -25,6 +25,7 @@ from dimscope.columns import (
     named_like_label,
     require_length,
     unique_names,
+    usual_length,
 )
 from dimscope.errors import InputError
 
@@ -255,10 +256,9 @@ def _number(value: Any) -> float | None:
 def _vectors(name: str, cells: Array) -> Array:
     """A column of lists as a 2-D array, if they hold numbers and most have one length; else as it is."""
     lengths = np.array([0 if cell is None else np.size(cell) for cell in cells])
-    usual = int(np.bincount(lengths).argmax())
+    usual = usual_length(lengths)
     example = np.asarray(cells[np.argmax(lengths == usual)])
-    odd = np.flatnonzero(lengths != usual)
-    if example.ndim != 1 or not is_numeric(example) or 2 * len(odd) > len(cells):
+    if not usual or example.ndim != 1 or not is_numeric(example):
         return cells
     require_length(name, lengths, usual)
     vectors = np.array(cells.tolist())

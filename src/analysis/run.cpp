@@ -128,7 +128,7 @@ void describe_data(const Shared& shared, const Context& context, Result& result)
 void finish_per_row(Shared& shared, Task task, Result& result) {
   if (task == Task::local) result.value = median(result.values);
   if (!shared.new_rows) result.values = Context(shared).by_row(result.values);
-  const auto undefined = std::ranges::count_if(result.values, [](double value) { return std::isnan(value); });
+  const std::size_t undefined = count_nans(result.values);
   if (undefined == 0) return;
   result.warnings.push_back(
       {"undefined", message("the estimate is undefined (NaN) at ", counted(undefined, "row"),

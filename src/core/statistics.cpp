@@ -7,6 +7,10 @@
 
 namespace dimscope {
 
+std::size_t count_nans(std::span<const double> values) {
+  return std::ranges::count_if(values, [](double value) { return std::isnan(value); });
+}
+
 double mean(std::span<const double> values) {
   double sum = 0;
   double count = 0;

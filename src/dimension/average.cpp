@@ -50,7 +50,7 @@ Result average(const Averaged& averaged, const Context& context, const Fields& p
   const NeighborView lists = context.sample(parameters.count("k"));
   const Ties ties = require_continuous(context, lists, averaged.lattice_tolerance);
   std::vector<double> values = estimate_lists(averaged.estimator, parameters, context, lists, ties);
-  const auto undefined = std::ranges::count_if(values, [](double value) { return std::isnan(value); });
+  const std::size_t undefined = count_nans(values);
   // A far row's neighbours are all about equally far. Few neighbours give such estimates by chance.
   const double limit =
       lists.k() >= 10 && parameters.text("combine") == "mean" ? gross_limit(values) : INFINITY;

@@ -60,8 +60,7 @@ Result estimate_without_interval(double value) {
 Result estimate_with_interval(const Context& context, double value, std::span<const double> influences,
                               double inflation) {
   Result result = estimate_without_interval(value);
-  const auto used =
-      static_cast<double>(std::ranges::count_if(influences, [](double x) { return !std::isnan(x); }));
+  const auto used = static_cast<double>(influences.size() - count_nans(influences));
   const double share = std::min(1.0, static_cast<double>(influences.size()) / context.population());
   const double error = standard_deviation(influences) * std::sqrt((1 + (inflation - 1) * share) / used);
   const double factor = std::exp(kNormal95 * error / value);

@@ -49,8 +49,7 @@ Result estimate_l2n2(const Context& context, const Fields& parameters) {
   const Ranks ranks = ranks_of(parameters);
   const NeighborView lists = context.sample(ranks.k);
   const std::vector<double> values = log_log_ratios(lists, ranks, Ties(context, lists));
-  const auto tied =
-      static_cast<std::size_t>(std::ranges::count_if(values, [](double value) { return std::isnan(value); }));
+  const std::size_t tied = count_nans(values);
   require_few_ties(static_cast<double>(tied) / static_cast<double>(values.size()), most_ties(values.size()));
 
   const double mean_l = mean(values);

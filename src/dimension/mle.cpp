@@ -6,6 +6,7 @@
 
 #include "core/declare.hpp"
 #include "core/message.hpp"
+#include "core/statistics.hpp"
 #include "dimension/average.hpp"
 #include "dimension/estimate.hpp"
 
@@ -46,7 +47,7 @@ Result estimate_mle(const Context& context, const Fields& parameters) {
   }
   Result result = estimate_with_interval(context, d, influences);
   result.parameters.set_count("min_k", first_k);
-  warn_of_ties(std::ranges::count_if(sums, [](double sum) { return std::isnan(sum); }), result);
+  warn_of_ties(count_nans(sums), result);
   return result;
 }
 

@@ -156,17 +156,12 @@ class Forest {
   }
 
   void search(std::span<const Id> queries, std::span<const Id> references) {
-    const auto rows_of = [&](std::span<const Id> points) {
-      std::vector<Id> rows(points.size());
-      std::ranges::transform(points, rows.begin(), [&](Id point) { return points_.rows[point]; });
-      return rows;
-    };
     const auto keep = [&](std::size_t query, std::span<Neighbor> found) {
       Neighbor& nearest = exits_[queries[query]].nearest;
       if (!found.empty()) nearest = std::min(nearest, Neighbor{found[0].distance, references[found[0].id]});
     };
-    visit_nearest({{points_.space, rows_of(queries)}, {points_.space, rows_of(references)}}, 1, keep,
-                  executor_);
+    visit_nearest({{points_.space, points_.rows_at(queries)}, {points_.space, points_.rows_at(references)}},
+                  1, keep, executor_);
   }
 
   RowSet points_;

@@ -85,8 +85,7 @@ void require_no_grid(const LocalEstimator& estimator, const Context& context, st
   const NeighborView fitted =
       context.has_new_rows() ? context.covering(first_ids(std::min(context.size(), kProbes)), k).targets(k)
                              : lists;
-  const auto undefined =
-      static_cast<std::size_t>(std::ranges::count_if(values, [](double lid) { return std::isnan(lid); }));
+  const std::size_t undefined = count_nans(values);
   const bool is_undefined = 2 * undefined > values.size();
   const double share = ties.share(fitted, is_undefined ? 2 : 3, 1);
   if (share > (is_undefined ? 0.1 : estimator.most_on_grid)) {

@@ -174,11 +174,14 @@ NeighborTable allocate_table(std::size_t size, std::size_t k, const Execution& e
   return {size, k};
 }
 
+void require_neighbors(std::size_t found, std::size_t k) {
+  if (found >= k) return;
+  fail("a row has only ", counted(found, "possible neighbour"), ", and ", k,
+       " are needed; use a smaller k or exclusion window");
+}
+
 void store_list(std::span<const Neighbor> neighbors, std::size_t list, NeighborTable& table) {
-  if (neighbors.size() < table.k) {
-    fail("a row has only ", counted(neighbors.size(), "possible neighbour"), ", and ", table.k,
-         " are needed; use a smaller k or exclusion window");
-  }
+  require_neighbors(neighbors.size(), table.k);
   Id* ids = table.ids.data() + list * table.k;
   double* distances = table.distances.data() + list * table.k;
   for (const Neighbor& neighbor : neighbors.first(table.k)) {

@@ -56,6 +56,9 @@ void visit_within(const Search& search, std::span<const double> radii, const Nei
 /// Exactly k neighbours each, ties going to the earlier reference. Throws `Error` if a query has fewer.
 NeighborTable nearest(const Search& search, std::size_t k, Executor& executor);
 
+/// Throws `Error` if a row has fewer than `k` possible neighbours.
+void require_neighbors(std::size_t found, std::size_t k);
+
 /// Stores the first k of `neighbors` as one list of `table`. Throws `Error` if there are fewer.
 void store_list(std::span<const Neighbor> neighbors, std::size_t list, NeighborTable& table);
 

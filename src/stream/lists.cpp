@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "search/search.hpp"
+
 namespace dimscope {
 namespace {
 
@@ -65,10 +67,7 @@ void search_stream(Stream& stream, const Setting& setting, const HeldQueries& qu
         if (list.size() < k && std::max(found.row, own) - std::min(found.row, own) > window)
           list.push_back(found);
       }
-      if (list.size() < k) {
-        fail("a row has only ", counted(list.size(), "possible neighbour"), ", and ", k,
-             " are needed; use a smaller k or exclusion window");
-      }
+      require_neighbors(list.size(), k);
       sink(batch[query], list);
     }
   }
