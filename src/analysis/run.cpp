@@ -42,10 +42,8 @@ void require_needs(Task task, const Needs& needs, const Context& context) {
   if (reads_points(needs) && !context.has_points()) {
     if (data.stored_k == 0)
       fail("it needs the points in memory; raise the memory limit, or choose another method");
-    fail(
-        "it needs the points, not only their neighbours; pass the points, or choose a method that a graph "
-        "is ",
-        "enough for: ", methods_for_lists(task));
+    fail("it needs the points, not only their neighbours; pass the points, ",
+         "or choose a method that a graph is enough for: ", methods_for_lists(task));
   }
   // Asking for lists that cannot be had fails at once, with the cause.
   if (needs.k > data.available_k) context.neighbors(needs.k);

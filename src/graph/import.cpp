@@ -64,8 +64,8 @@ std::string refusal_of(const GraphData& graph, Executor& executor) {
   const NeighborView lists = graph.listed.view();
   const auto refusal = [&](std::size_t row, const char* how) {
     return message("rows ", row, " and ", lists.ids(row)[0], " are ", how,
-                   ", and imported arrays do not say ",
-                   "enough about duplicates; remove the duplicates before searching, or pass the points");
+                   ", and imported arrays do not say enough about duplicates; ",
+                   "remove the duplicates before searching, or pass the points");
   };
   for (std::size_t row = 0; row < lists.size(); ++row) {
     if (lists.distances(row)[0] == 0) return refusal(row, "at distance 0");

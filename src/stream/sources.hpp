@@ -1,4 +1,4 @@
-// The two ways in which a stream gives neighbour lists. Both search it pass by pass.
+// The two ways in which a stream gives neighbour lists.
 #pragma once
 
 #include <exception>
