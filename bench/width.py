@@ -42,7 +42,7 @@ def cloud(rows: int, columns: int, is_whole: bool = False) -> np.ndarray:
 def timed(action: Callable[[], object]) -> tuple[float, float]:
     """The best time, and how many cores were busy."""
     times, cpu = [], time.process_time()
-    while sum(times) < 0.03:
+    while sum(times) < (0.5 if len(times) < 3 else 0.03):
         start = time.perf_counter()
         action()
         times.append(time.perf_counter() - start)
