@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.special import ndtri
+from scipy.stats import qmc
 
 import dimscope as ds
 
@@ -258,6 +260,18 @@ def rough(rng: Generator, n: int) -> Cloud:
     frequencies = np.geomspace(0.5, max(finest, 1), 5).tolist()
     layers = [frequency**-decay * waves(rng, bent, 12 + 2 * d, frequency) for frequency in frequencies]
     return Cloud(np.hstack(layers) * np.exp(rng.uniform(0, 0.4) * waves(rng, x, 1, 1)), d, "rough")
+
+
+def design_cloud(rng: Generator, n: int) -> Cloud:
+    """A quasi-random design, whose points avoid each other."""
+    d, seed = round(log_uniform(rng, 2, 20)), int(rng.integers(2**31))
+    if rng.random() < 0.65:
+        x = qmc.Sobol(d, seed=seed).random_base2(n.bit_length())[:n]
+    else:
+        x = qmc.Halton(d, seed=seed).random(n)
+    x = standardize(ndtri(np.clip(x, 1e-9, None)) if rng.random() < 0.2 else x)
+    x, shape = bend(rng, x, d) if rng.random() < 0.5 else (x, "flat")
+    return Cloud(x, d, f"design {shape}")
 
 
 def spoil(rng: Generator, x: Array) -> tuple[Array, str]:

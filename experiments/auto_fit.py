@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from auto_families import Array, Cloud, log_uniform, pick, random_cloud, stretched_cloud
+from auto_families import Array, Cloud, design_cloud, log_uniform, pick, random_cloud, stretched_cloud
 from auto_named import KINDS, named_cloud
 from auto_programs import program_cloud
 from common import Run, panels, start, track
@@ -58,11 +58,16 @@ def named_training_cloud(rng: Generator) -> Cloud:
     return named_cloud(rng, int(log_uniform(rng, 40, 10_000)))
 
 
+def design_training_cloud(rng: Generator) -> Cloud:
+    return design_cloud(rng, int(log_uniform(rng, 100, 10_000)))
+
+
 CLOUDS = {
     training_cloud: 100_000,
     stretched_training_cloud: 12_000,
     program_training_cloud: 40_000,
     named_training_cloud: 20_000,
+    design_training_cloud: 4000,
 }
 LEFT_OUT_BY = {kind.__name__: number % MEMBERS for number, kind in enumerate(KINDS)}
 

@@ -37,10 +37,12 @@ Result answer_misfit(const Context& context, const Steps& steps, Misfit misfit) 
     basis = "chain";
     cause = "the rows follow each other along a curve at even steps";
   }
+  const bool is_curve = misfit == Misfit::chain && coarse.guess.value < 1.3;
+  const char* advice = is_curve ? ". For the set that a trajectory fills, use exclude_window" : "";
   Result result = answer(context, coarse, basis);
   result.warnings.push_back(
       {"coarse_ranks", message(cause, "; the dimension was read from the coarser ranks ", coarse.first_rank,
-                               " to ", coarse.last_rank)});
+                               " to ", coarse.last_rank, advice)});
   return result;
 }
 
@@ -48,14 +50,17 @@ Result answer_noise(const Context& context, const Steps& steps, const CoarseGues
   const double small_scale = capped(1 / steps.overall(1, 2), context);
   Result result = answer(context, plateau, "plateau");
   result.details.set("small_scale", small_scale);
+  const bool is_unscaled =
+      context.summary().columns > 1 && context.summary().geometry.scaling == Scaling::none;
+  const char* advice = is_unscaled ? ". Columns in different units look the same; use scaling for those" : "";
   result.warnings.push_back(
       {"noise", message("noise raises the dimension to ", std::round(10 * small_scale) / 10,
                         " at the smallest scale; this is the plateau above it, at ranks ",
-                        std::llround(plateau.first_rank), " to ", std::llround(plateau.last_rank))});
+                        std::llround(plateau.first_rank), " to ", std::llround(plateau.last_rank), advice)});
   return result;
 }
 
-Result answer_nearest(const Context& context, const Steps& steps) {
+Result answer_nearest(const Context& context, const Steps& steps, const Fall& fall) {
   const Features features = measure_features(steps, context.population());
   Result result = answer(context, {corrected(features), 1, kFirstRanks}, "nearest");
   result.details.set("uncorrected", std::exp(features.pooled));
@@ -64,11 +69,11 @@ Result answer_nearest(const Context& context, const Steps& steps) {
         {"near_twins", message(std::round(100 * steps.twin_share()),
                                "% of the rows have near twins, whose distances were set aside")});
   }
-  if (falls_steeply(context, steps)) {
+  if (fall.is_steep) {
     result.warnings.push_back({"no_plateau",
                                "the dimension falls steeply as the scale grows, and settles nowhere; this is "
                                "its value at the smallest scales, and the scale curve shows the rest"});
-  } else if (graph_may_hide_noise(context, steps)) {
+  } else if (fall.is_cut_short) {
     result.warnings.push_back({"short_graph",
                                "the dimension falls as the scale grows, and the graph is too short to show "
                                "whether noise is the cause; pass the points to find out"});
@@ -83,8 +88,10 @@ Result estimate_auto(const Context& context, const Fields& /*parameters*/) {
   const Steps steps(context.sample(kFirstRanks), context.executor());
   if (const Misfit misfit = steps.misfit(); misfit != Misfit::none)
     return answer_misfit(context, steps, misfit);
-  if (const auto plateau = guess_above_noise(context, steps)) return answer_noise(context, steps, *plateau);
-  return answer_nearest(context, steps);
+  const Fall fall = examine_fall(context, steps);
+  if (fall.plateau) return answer_noise(context, steps, *fall.plateau);
+  if (steps.is_evenly_spread()) return answer_misfit(context, steps, Misfit::ties);
+  return answer_nearest(context, steps, fall);
 }
 
 }  // namespace

@@ -75,13 +75,38 @@ CoarseGuess coarsest_level(const Context& context) {
                          context);
 }
 
-/// Even steps along lines that lie only a few steps apart are a mesh, which shows beyond the next lines.
+/// Whether the points lie on many separate lines: the first two neighbours of a line's points stay on it.
+/// Only the lists of all points can show that.
+bool has_many_lines(const Context& context) {
+  constexpr std::size_t kFewestLines = 8;
+  if (context.sample_size() < context.size()) return false;
+  const NeighborView lists = context.sample(2);
+  std::vector<Id> leader = first_ids(lists.size());
+  const auto line_of = [&](Id point) {
+    while (leader[point] != point) point = leader[point] = leader[leader[point]];
+    return point;
+  };
+  std::size_t lines = lists.size();
+  for (std::size_t point = 0; point < lists.size(); ++point) {
+    for (const Id other : lists.ids(point)) {
+      const Id own = line_of(static_cast<Id>(point));
+      const Id joined = line_of(other);
+      leader[own] = joined;
+      lines -= own != joined ? 1 : 0;
+    }
+  }
+  return lines >= kFewestLines;
+}
+
+/// Even steps along many lines, or along lines only a few steps apart, are a mesh. Its dimension shows beyond
+/// the next lines.
 std::optional<CoarseGuess> level_of_mesh(std::span<const ScalePoint> points, const Context& context,
                                          const Steps& steps) {
   constexpr double kLastRankOfLine = 8;
   const auto beyond_line = std::ranges::find_if(points, [](const ScalePoint& at) { return at.value > 1.7; });
-  if (steps.overall(1, 2) > 0.1 * steps.overall(2, 3) || beyond_line == points.end() ||
-      beyond_line->first_rank > kLastRankOfLine || points.back().first_rank < 3 * beyond_line->first_rank)
+  if (steps.overall(1, 2) > 0.12 * steps.overall(2, 3) || beyond_line == points.end() ||
+      points.back().first_rank < 2 * beyond_line->first_rank ||
+      (beyond_line->first_rank > kLastRankOfLine && !has_many_lines(context)))
     return std::nullopt;
   return surest_level(points, 2 * beyond_line->first_rank, context);
 }
@@ -92,9 +117,11 @@ CoarseGuess follow_chain(const Context& context, const Steps& steps) {
   Curve curve = measure_curve(context, Window::bands, kDeepRanks);
   if (curve.is_cut_short) refuse_short_graph(context, "even steps along a curve");
   std::erase_if(curve.points, [](const ScalePoint& point) { return point.first_rank < 3; });
-  if (const auto plateau = widest_plateau(with_corrections(curve.points, context)))
+  const std::optional<CoarseGuess> mesh = level_of_mesh(curve.points, context, steps);
+  const std::optional<Plateau> plateau = widest_plateau(with_corrections(curve.points, context));
+  if (plateau && !(mesh && plateau->value < 1.3))
     return guess_at(*plateau, correction_of(plateau->last, context));
-  if (const auto mesh = level_of_mesh(curve.points, context, steps)) return *mesh;
+  if (mesh) return *mesh;
   // The second pair of neighbours is twice as far along the curve as the first. Where the curve passes near
   // itself the ratio can only be less, so the upper quartile is read.
   const double value = std::numbers::ln2 / quantile(log_doublings(context.sample(4)), 0.75);

@@ -148,6 +148,11 @@ Misfit Steps::misfit() const {
   return surely_above(first, std::max(second, overall(2, kFirstRanks)), 2.1) ? Misfit::twins : Misfit::none;
 }
 
+bool Steps::is_evenly_spread() const {
+  // Even density makes the deviation of ln r_1 1.28 mean steps, and uneven density more.
+  return standard_deviation(log_radii(1)) < 0.4 * overall(1, kFirstRanks);
+}
+
 Features measure_features(const Steps& steps, double population) {
   constexpr double kCount = Steps::kCount;
   const double unit = steps.overall(1, kFirstRanks);

@@ -42,6 +42,8 @@ class Steps {
   /// The share of lists whose first step is tiny beside the next three. Chance makes it 0.05.
   double tie_share() const;
   Misfit misfit() const;
+  /// Whether the first distances vary far less than those of a random sample, as in a shaken crystal.
+  bool is_evenly_spread() const;
 
  private:
   /// The share of lists that hold nothing but twins.

@@ -54,7 +54,8 @@ Guess corrected(const Features& features) {
   const double raw = std::exp(features.pooled);
   const double correction =
       plain_correction(raw, features.population) + share * correction_bound(raw, features.population);
-  return {raw * std::exp(correction), std::exp(log_margin)};
+  // A wider margin comes only from inputs unlike any that were fitted on.
+  return {raw * std::exp(correction), std::min(std::exp(log_margin), 0.8)};
 }
 
 }  // namespace dimscope

@@ -7,15 +7,17 @@
 
 namespace dimscope {
 
-/// Whether only a short graph was given, over whose ranks the dimension falls faster than a boundary
-/// explains.
-bool graph_may_hide_noise(const Context& context, const Steps& steps);
+/// What becomes of the dimension as the scale grows.
+struct Fall {
+  /// The plateau above the noise, if there is a clear one.
+  std::optional<CoarseGuess> plateau;
+  /// Whether it falls far faster or further than a boundary explains.
+  bool is_steep = false;
+  /// Whether it falls somewhat faster, in a graph that is too short to show more.
+  bool is_cut_short = false;
+};
 
-/// Whether the dimension falls over the first ranks far faster than a boundary explains.
-bool falls_steeply(const Context& context, const Steps& steps);
-
-/// The plateau above the noise, if the first ranks point to noise and there is a clear one. Throws `Error` if
-/// a graph points to noise and ends before any plateau.
-std::optional<CoarseGuess> guess_above_noise(const Context& context, const Steps& steps);
+/// Throws `Error` if a graph points to noise and ends before the plateau.
+Fall examine_fall(const Context& context, const Steps& steps);
 
 }  // namespace dimscope

@@ -62,12 +62,13 @@ double steepest_fall(std::span<const ScalePoint> points, double rank) {
 double width_of(const Plateau& plateau) { return plateau.last.scale / plateau.first.scale; }
 
 /// The plateau that starts at the first point, if there is one.
-std::optional<Plateau> leading_plateau(std::span<const ScalePoint> points) {
+std::optional<Plateau> leading_plateau(std::span<const ScalePoint> points,
+                                       double least_rank_ratio = kLeastRankRatio) {
   std::size_t count = 1;
   while (count < points.size() && is_level(points.first(count + 1))) ++count;
   if (count < 3) return std::nullopt;
   const Plateau plateau = level_of(points.first(count));
-  const bool is_long = plateau.last.first_rank >= kLeastRankRatio * plateau.first.first_rank &&
+  const bool is_long = plateau.last.first_rank >= least_rank_ratio * plateau.first.first_rank &&
                        width_of(plateau) >= kLeastScaleRatio;
   return is_long && plateau.value >= kLeastValue ? std::optional(plateau) : std::nullopt;
 }
@@ -119,7 +120,9 @@ std::optional<Plateau> plateau_less_noise(std::span<const ScalePoint> points) {
       std::vector<ScalePoint> rest(points.begin() + static_cast<std::ptrdiff_t>(first), points.end());
       for (ScalePoint& point : rest)
         point.value *= 1 - share * std::pow(points[first].scale / point.scale, 2);
-      keep_wider(widest, leading_plateau(rest));
+      // A very deep drop leaves little room for the plateau, and needs little to be believed.
+      const bool is_deep = points.front().value > 4 * rest.front().value && rest.front().spread < 0.25;
+      keep_wider(widest, leading_plateau(rest, is_deep ? 2 : kLeastRankRatio));
     }
   }
   if (!widest || widest->value > kHighest || !is_surely_above(points.front(), kLeastDrop * widest->value))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 from scipy.special import digamma
+from scipy.stats import qmc
 
 import dimscope as ds
 
@@ -155,6 +156,25 @@ def test_a_graph_too_short_for_wide_noise_is_refused(cases, n):
 def test_a_grid_has_its_dimension_whatever_its_steps(shape, steps):
     points = np.indices(shape).reshape(len(shape), -1).T * 0.1 * np.array(steps)
     assert ds.dimension(np.pad(points, ((0, 0), (0, 2)))).value == pytest.approx(len(shape), rel=0.12)
+
+
+def test_points_that_avoid_each_other():
+    sites = np.indices((12, 12, 12)).reshape(3, -1).T
+    crystal = sites + np.random.default_rng(0).uniform(-0.05, 0.05, sites.shape)
+    for d, points in [(3, crystal), (5, qmc.Sobol(5, seed=0).random(1024))]:
+        assert ds.dimension(np.pad(points, ((0, 0), (0, 6)))).value == pytest.approx(d, rel=0.15)
+
+
+def test_a_random_walk_is_a_surface():
+    for seed in range(5):
+        walk = np.random.default_rng(seed).normal(size=(3000, 10)).cumsum(axis=0)
+        assert ds.dimension(walk).value == pytest.approx(2, rel=0.15)
+
+
+def test_a_mesh_of_many_distant_lines_is_a_surface():
+    radius, angle = np.meshgrid(np.linspace(0.1, 1, 100), np.arange(36) * np.pi / 18)
+    points = np.c_[(radius * np.cos(angle)).ravel(), (radius * np.sin(angle)).ravel(), np.zeros(3600)]
+    assert ds.dimension(points).value == pytest.approx(2, rel=0.12)
 
 
 def test_a_mesh_is_a_surface_and_a_coil_is_a_curve():
