@@ -32,11 +32,11 @@ def test_it_is_the_default():
 
 @pytest.mark.parametrize(("n", "target"), [(625, 6.5), (1250, 5.5)])
 def test_benchmark_error_and_coverage(n, target):
-    truths = np.repeat(list(ds.datasets.manifolds().values()), 3)
+    truths = np.repeat(list(ds.datasets.manifolds().values()), 20)
     results = [
         ds.dimension(ds.datasets.manifold(name, n, seed=seed))
         for name in ds.datasets.manifolds()
-        for seed in range(3)
+        for seed in range(20)
     ]
     values, low, high = np.array([[result.value, *result.interval] for result in results]).T
     assert 100 * np.mean(np.abs(values / truths - 1)) < target
