@@ -19,15 +19,14 @@ from dimscope.columns import (
     Selection,
     are_measurements,
     choose_coordinates,
-    is_numeric,
     listing,
-    named_like_id,
-    named_like_label,
     require_length,
     unique_names,
     usual_length,
 )
 from dimscope.errors import InputError
+from dimscope.roles import is_numeric, named_like_id, named_like_label
+from dimscope.vector_text import with_vectors
 
 _STORED = tuple(map(np.dtype, (np.uint8, np.int8, np.float32, np.float64)))
 _STACKED_BYTES = 1 << 20
@@ -48,6 +47,8 @@ class Matrix:
     """Sentences that say what was done to the input."""
     carried: dict[str, Array] = field(default_factory=dict)
     """The columns that are not coordinates, such as ids and labels."""
+    is_sparse: bool = field(default=False, kw_only=True)
+    """Whether it was a sparse matrix that stored under half of the cells off its diagonal."""
 
 
 def as_matrix(data: Any) -> Matrix:
@@ -70,14 +71,24 @@ def as_matrix(data: Any) -> Matrix:
     if _is_instance(data, "pandas", "DataFrame"):
         return _from_pandas(data)
     if _is_instance(data, "polars", "DataFrame"):
-        return from_columns({c.name: typed_column(c.name, _polars_column(c), data.columns) for c in data})
+        return _from_frame({c.name: _polars_column(c) for c in data})
     if _is_instance(data, "cupy", "ndarray"):
         data = data.get()
     elif "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
         dtype = storage_type(data.dtype)
         require_memory(data.shape, dtype, "the sparse matrix, made dense,")
-        data = data.astype(dtype, copy=False).toarray(order="C")
+        is_sparse = 2 * data.nnz < data.shape[0] * (data.shape[-1] - 1)
+        return Matrix(_from_array(data.astype(dtype, copy=False).toarray(order="C")), is_sparse=is_sparse)
     return Matrix(_from_array(data))
+
+
+def require_all_distances(options: Mapping[str, Any], *matrices: object) -> None:
+    """Refuse a sparse matrix of neighbours as distances: made dense, it has 0 for every other pair."""
+    if options.get("metric") == "precomputed" and any(getattr(m, "is_sparse", False) for m in matrices):
+        raise InputError(
+            "the sparse matrix leaves out most distances, and the precomputed metric needs them all; "
+            "give the points, or import lists of nearest neighbours with NeighborGraph.from_arrays"
+        )
 
 
 def align_columns(matrix: Matrix, reference: Matrix) -> Matrix:
@@ -196,11 +207,14 @@ def _from_pandas(frame: Any) -> Matrix:
         chosen, notes = choose_coordinates(table, Selection())
         if chosen == names:
             return Matrix(_from_array(block), names, frame.index, notes)
-    series = (column for _, column in frame.items())
-    table = {
-        name: typed_column(name, _pandas_column(c), names) for name, c in zip(names, series, strict=True)
-    }
-    return replace(from_columns(table), index=frame.index)
+    table = {name: _pandas_column(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
+    return replace(_from_frame(table), index=frame.index)
+
+
+def _from_frame(columns: Mapping[str, Array]) -> Matrix:
+    names = list(columns)
+    table = {name: typed_column(name, values, names) for name, values in columns.items()}
+    return from_columns(with_vectors(table, Selection(), "; correct it, or drop the row or the column"))
 
 
 def _pandas_column(series: Any) -> Array:

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from dimscope import _core
-from dimscope.arrays import Matrix, align_columns, as_matrix
+from dimscope.arrays import Matrix, align_columns, as_matrix, require_all_distances
 from dimscope.cuda import on_card
 from dimscope.errors import InputError
 from dimscope.graph import NeighborGraph, Progress
@@ -66,6 +66,7 @@ def analyze(
         fitted = as_matrix(fitted)
     elif graph is not None:
         fitted = load_matrix(fitted)
+    require_all_distances(options, fitted, new)
     if graph is not None or not may_be_large(fitted, resources):
         return in_memory(fitted)
     from dimscope.stream import analysis

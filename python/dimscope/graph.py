@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dimscope import _core
-from dimscope.arrays import align_columns, as_matrix
+from dimscope.arrays import align_columns, as_matrix, require_all_distances
 from dimscope.cuda import on_card
 from dimscope.errors import InputError
 
@@ -84,6 +84,7 @@ def neighbors(
     """
     points = on_card(data, options) or as_matrix(data)
     others = None if queries is None else on_card(queries, options) or as_matrix(queries)
+    require_all_distances(options, points, others)
     if others is not None:
         others = align_columns(others, points)
     return NeighborGraph(

@@ -313,3 +313,64 @@ def test_damaged_text_gives_a_table_or_a_considered_error(tmp_path, seed):
             assert np.isfinite(read(path).values).all()
         except InputError as error:
             assert isinstance(error.__cause__, InputError), repr("".join(letters))
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["2.1K", "850", "3.4K", "1.2K"], "line 3, column 'b': '850' lacks the K"),
+        (["2.1K", "3M", "3.4K", "1.2K"], "line 3, column 'b': '3M' is not a number in K"),
+        (["5%"] * 1200 + ["0.2"] * 30, "line 1202, column 'b': '0.2' lacks the %"),
+    ],
+    ids=range(3),
+)
+def test_a_unit_that_only_some_cells_carry(load, cells, cause):
+    with pytest.raises(InputError, match=cause):
+        load("a,b\n" + "".join(f"1.5,{cell}\n" for cell in cells))
+
+
+def test_accounting_formats_and_bare_zeros(load):
+    result = load("a,b,c\n $ 5.00 ,0,(2.5) €\n $ (3.00),2 kg,1 €\n $ -   ,0,- €\n7,0,3 €\n")
+    assert result.values.tolist() == [[5, 0, -2.5], [-3, 2, 1], [0, 0, 0], [7, 0, 3]]
+
+
+@pytest.mark.parametrize(
+    ("names", "kept"),
+    [
+        (["Total", "Mean", "Std"], 0),
+        (["count", "mean", "std", "min", "25%", "50%", "75%", "max"], 0),
+        (["Min", "Max"], 0),
+        (["Max", "Total", "SD"], 1),
+        (["Max"], 1),
+        (["Median"], 1),
+        (["mean", "std"] * 3, 6),
+    ],
+)
+def test_statistics_below_the_data(load, names, kept):
+    rows = [row[1:] for row in ROWS] + [[name, "1", "2", "3"] for name in names]
+    result = load(table(rows=rows, header=HEADER[1:]))
+    np.testing.assert_array_equal(result.values, np.vstack([X, np.tile([1, 2, 3], (kept, 1))]))
+
+
+LONG = np.random.default_rng(2).normal(size=(150, 40)).round(3)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("cells", [LONG.tolist(), list(LONG), list(map(list, LONG))], ids=range(3))
+@pytest.mark.parametrize("beside", [{}, {"text": "a b"}, {"n_tokens": np.arange(150) % 9}], ids=range(3))
+def test_vectors_in_cells(load, separator, cells, beside):
+    result = load(pd.DataFrame({**beside, "embedding": cells}).to_csv(sep=separator, index=False))
+    np.testing.assert_array_equal(result.values, LONG)
+    assert list(result.carried) == list(beside)
+
+
+def test_short_or_damaged_vectors_in_cells(load):
+    frame = pd.DataFrame(X, columns=list("abc")).assign(place=X[:, :2].tolist())
+    np.testing.assert_array_equal(load(frame.to_csv()).values, X)
+    np.testing.assert_array_equal(load(frame.to_csv(), columns=["place"]).values, X[:, :2])
+    damaged = pd.DataFrame({"v": [*X.tolist(), [1.0, 2.0]]}).to_csv()
+    with pytest.raises(InputError, match="row 30, column 'v': the vector has 2 values"):
+        load(damaged)
+    np.testing.assert_array_equal(load(damaged, skip_bad_rows=True).values, X)
+    with pytest.raises(InputError, match="cut short"):
+        load(pd.DataFrame({"v": list(np.ones((5, 1536)))}).to_csv())

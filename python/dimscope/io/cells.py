@@ -24,6 +24,11 @@ _WRITTEN = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?\.?)(?P<exponent>[eEdD][-+]?\d+)?(?P<late_sign>-?)"
     r"(?P<unit>\s?(?:[%‰$€£¥₹]|°?[^\W\d_]{1,4}(?:/[^\W\d_]{1,3})?|°))?(?(open)\))"
 )
+_CURRENCIES = "$€£¥₹"
+# Accounting formats keep the currency sign outside the brackets of a negative, and write zero as a dash.
+_SIGN_OUTSIDE = re.compile(rf"([{_CURRENCIES}]?)\s*\(([^()]+)\)\s*([{_CURRENCIES}%]?)")
+_DASH_FOR_ZERO = re.compile(rf"([{_CURRENCIES}])\s*-|-\s*([{_CURRENCIES}])")
+_MAGNITUDES = {"k", "K", "M", "B", "bn", "G", "T"}
 _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}})([{mark}]\d*)?")
     for mark, group in (".,", ",.")
@@ -49,7 +54,12 @@ def as_text(cell: Cell) -> str:
 
 
 def _split(text: str) -> re.Match[str] | None:
-    return _WRITTEN.fullmatch(text.strip().replace("−", "-"))
+    text = text.strip().replace("−", "-")
+    if ")" in text and (parts := _SIGN_OUTSIDE.fullmatch(text)):
+        text = f"({parts[1]}{parts[2].strip()}{parts[3]})"
+    elif parts := _DASH_FOR_ZERO.fullmatch(text):
+        text = f"{parts[1] or parts[2]}0"
+    return _WRITTEN.fullmatch(text)
 
 
 def _unit(match: re.Match[str]) -> str:
@@ -63,8 +73,20 @@ class NumberFormat:
     decimal: str = "."
     unit: str = ""
 
+    @property
+    def needs_unit(self) -> bool:
+        """Whether a bare number is a fault: 850 among 2.1K and 3.4K, or 0.2 among 5%, is on another scale."""
+        return bool(self.unit.strip(_CURRENCIES))
+
+    def lacks_unit(self, cell: Cell) -> bool:
+        return self.needs_unit and not (isinstance(cell, str) and (m := _split(cell)) and _unit(m))
+
     def parse(self, cell: Cell) -> float:
         """The cell's value, which is not finite if it is no number in this format."""
+        value = self._value(cell)
+        return math.nan if self.unit and value != 0 and self.lacks_unit(cell) else value
+
+    def _value(self, cell: Cell) -> float:
         if not isinstance(cell, str):
             return cell
         if "_" not in cell:  # Python would read the code 12_3 as 123.
@@ -83,7 +105,7 @@ class NumberFormat:
         return -value if negative else value
 
     def parse_all(self, cells: Sequence[Cell]) -> Array:
-        if self.decimal == "." and "_" not in "".join(map(str, cells)):
+        if self.decimal == "." and not self.needs_unit and "_" not in "".join(map(str, cells)):
             with suppress(ValueError):
                 return np.array(cells, np.float64)
         return np.array([self.parse(cell) for cell in cells], np.float64)
@@ -115,6 +137,12 @@ class Survey:
     """A cell such as 1,234, whose comma could be either mark."""
 
 
+def _are_magnitudes(written: Sequence[tuple[re.Match[str], str]]) -> bool:
+    """Such as 2.1K and 3M."""
+    endings = {_unit(match) for match, _ in written} - {""}
+    return endings <= _MAGNITUDES and bool(endings & {"k", "K", "M"})
+
+
 def survey(cells: Sequence[Cell]) -> Survey:
     """A column is numeric when at least half of the cells that hold anything are numbers with one unit."""
     joined = "".join(f"{cell}\n" for cell in cells if isinstance(cell, str))
@@ -127,9 +155,14 @@ def survey(cells: Sequence[Cell]) -> Survey:
     written = [(m, marks) for m in map(_split, texts) if m and (marks := _possible_marks(m["digits"]))]
     units = Counter(unit for match, _ in written if (unit := _unit(match)))
     # Several endings joined to the digits, as in 1st and 2nd or 12A and 12B, make codes and not quantities.
-    codes = [unit for unit in units if unit.isalpha()] if len(units) > 1 else []
+    codes = (
+        [unit for unit in units if unit.isalpha()] if len(units) > 1 and not _are_magnitudes(written) else []
+    )
     quantities = [(match, marks) for match, marks in written if _unit(match) not in codes]
-    common = Counter(_unit(match).strip() for match, _ in quantities).most_common(1)
+    # Zero is written without a unit on any scale, so it has no say.
+    common = Counter(
+        unit for m, _ in quantities if (unit := _unit(m).strip()) or m["digits"].strip("0.,")
+    ).most_common(1)
     return Survey(
         numeric=bool(present) and 2 * (len(present) - len(texts) + len(quantities)) >= len(present),
         unit=common[0][0] if common else "",

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from dimscope.errors import InputError
 from dimscope.io.cells import Cell, is_number, survey
 from dimscope.io.layout import Row, has_content, usual_width, without_comments
+from dimscope.vector_text import VECTOR
 
 SPACES = " "
 # A comma also marks decimals and a space also parts words, so the other separators are tried first.
@@ -16,6 +18,7 @@ _SEPARATORS = ["\t", ";", "|", ",", SPACES]
 _SPACED_FIELD = re.compile(r'(?=\S)(?:"((?:[^"]|"")*)")?(\S*)')
 _ONE_WORD = re.compile(r"[^\W\d][^,;|\t]*")
 _DECIMAL_COMMA = re.compile(r"(-?\d+(,\d+)?)?\s*")
+_VECTOR_IN_TEXT = re.compile(rf'"{VECTOR}(?:\]"|\Z)|{VECTOR}(?:\]|\Z)')
 _SNIFFED_LINES = 200
 
 
@@ -54,6 +57,8 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
 
 def find_separator(lines: list[str]) -> str:
     """The first separator that gives most lines one number of fields, some of which are numbers."""
+    if any("[" in line for line in lines):  # The commas, spaces and line ends inside a vector part no fields.
+        lines = list(io.StringIO(_VECTOR_IN_TEXT.sub("0", "".join(lines)), newline=""))
     if lines and _ONE_WORD.fullmatch(lines[0]) and all(map(_DECIMAL_COMMA.fullmatch, lines[1:])):
         return "\t"  # One named column, whose commas mark decimals.
     lines = lines[-_SNIFFED_LINES:]

@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from dimscope.columns import listing, named_like_id, unique_names
+from dimscope.columns import listing, unique_names
 from dimscope.errors import InputError
 from dimscope.io.cells import Cell, NumberFormat, Survey, as_text, is_blank, is_missing, is_number, survey
 from dimscope.io.source import ReadOptions
+from dimscope.roles import named_like_id
+from dimscope.vector_text import is_vector
 
 Row = tuple[int, Sequence[Cell]]
 """A line number, from 1, and the cells that start on that line."""
@@ -36,8 +38,9 @@ class Layout:
     """The decimal mark of the file as a whole."""
     notes: list[str]
 
-    def has_one_mark(self) -> bool:
-        return all(number.decimal == self.decimal for number in self.formats.values())
+    def may_be_plain(self) -> bool:
+        """Whether a library that knows one decimal mark and no units can be trusted with the numbers."""
+        return all(n.decimal == self.decimal and not n.needs_unit for n in self.formats.values())
 
 
 def has_content(cells: Sequence[Cell]) -> bool:
@@ -68,6 +71,12 @@ def find_layout(head: Sequence[Row], options: ReadOptions) -> Layout:
     if not rows:
         raise InputError("the file is empty")
     width = usual_width(rows)
+    sample = [cells for _, cells in rows[:: -1 - len(rows) // 8] if len(cells) == width]
+    vectors = {
+        at for at in range(width) if 2 * sum(is_vector(cells[at]) for cells in sample) >= max(1, len(sample))
+    }
+    if vectors:  # They mark the data rows as numbers do.
+        rows = [(line, ["0" if is_vector(cell) else cell for cell in cells]) for line, cells in rows]
     full = [cells for _, cells in rows if len(cells) == width]
     numeric = {at: s.unit for at, s in enumerate(_survey(full[len(full) // 2 :], width)) if s.numeric}
     if not numeric:
@@ -98,7 +107,8 @@ def find_layout(head: Sequence[Row], options: ReadOptions) -> Layout:
         for at, name in enumerate(names)
         if named_like_id(name) and any(_LOSSY_AS_NUMBER.fullmatch(as_text(cells[at])) for cells in data)
     }
-    formats, decimal = _formats(dict(zip(names, _survey(data, width), strict=True)), codes, options)
+    surveys = {names[at]: found for at, found in enumerate(_survey(data, width)) if at not in vectors}
+    formats, decimal = _formats(surveys, codes, options)
     return Layout(names, header is not None, rows[start][0], formats, codes, decimal, notes)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -31,6 +32,7 @@ _READERS = {
     }.items()
     for extension in extensions.split()
 }
+_PACKED_JSON = re.compile(r"\.(json|jsonl|ndjson)\.(gz|bz2|xz|zip)$", re.IGNORECASE)
 _PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".joblib")
 
 
@@ -76,10 +78,11 @@ def read(
     source = Source.parse(file)
     options = ReadOptions(Selection(columns, exclude), skip_bad_rows, decimal, header)
     with naming_errors(str(source)):
-        table = _table(_read_matrix(source, options), str(source), skip_bad_rows)
+        matrix = _read_matrix(source, options)
+        table = _table(matrix, str(source), skip_bad_rows)
     module, _ = _reader(source)
     is_tabular = module in ("text", "workbook") or (module == "database" and table.columns is not None)
-    return replace(table, is_tabular=is_tabular)
+    return replace(table, is_tabular=is_tabular, is_sparse=matrix.is_sparse)
 
 
 @contextmanager
@@ -97,6 +100,8 @@ def naming_errors(source: str) -> Iterator[None]:
 
 
 def _reader(source: Source) -> list[str]:
+    if _PACKED_JSON.search(source.path.name):
+        return _READERS[".json"].split(".")
     return _READERS.get(source.path.suffix.lower(), "text.read_text").split(".")
 
 

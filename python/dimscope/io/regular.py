@@ -17,7 +17,15 @@ from dimscope.io.database import connect, file_literal, text_literal
 from dimscope.io.decoding import decoded, pieces
 from dimscope.io.fields import SPACES, find_separator, split, split_line
 from dimscope.io.layout import Layout, find_layout
-from dimscope.io.rows import HEAD_ROWS, Parsed, is_summary, may_be_footer, revised_formats, to_matrix
+from dimscope.io.rows import (
+    HEAD_ROWS,
+    Parsed,
+    is_summary,
+    may_be_footer,
+    parse_vectors,
+    revised_formats,
+    to_matrix,
+)
 from dimscope.io.source import ReadOptions
 
 _MOST_COLUMNS = 1000  # Beyond this, DuckDB is the slower reader.
@@ -41,7 +49,7 @@ def read_regular(path: Path, options: ReadOptions) -> Matrix | None:
         return None
     # To DuckDB, a tab or a second space between words is no separator.
     has_spaced_words = separator == SPACES and len(layout.formats) < len(layout.names)
-    if has_spaced_words or not layout.has_one_mark() or not (columns := _columns(path, separator, layout)):
+    if has_spaced_words or not layout.may_be_plain() or not (columns := _columns(path, separator, layout)):
         return None
     texts = [values for name, values in columns.items() if name not in layout.formats]
     if _has_other_underscores(path, [lines[: layout.first_line - 1], *texts]):
@@ -54,7 +62,7 @@ def read_regular(path: Path, options: ReadOptions) -> Matrix | None:
             clean = not is_summary(values[-1]) and values[0] == as_text(first.get(name, ""))
         if not clean:
             return None
-    parsed = Parsed(columns)
+    parsed = Parsed(parse_vectors(columns, options))
     is_settled = revised_formats(parsed, layout, options) == layout.formats
     return to_matrix(parsed, layout, options) if is_settled else None
 

@@ -10,17 +10,25 @@ from itertools import filterfalse, islice
 import numpy as np
 
 from dimscope.arrays import Matrix, assemble
-from dimscope.columns import Array, are_measurements, choose_coordinates, is_numeric, is_whole, listing
+from dimscope.columns import Array, are_measurements, choose_coordinates, listing
 from dimscope.errors import InputError
 from dimscope.io.cells import Cell, NumberFormat, as_text, is_blank, is_missing, is_number, survey
 from dimscope.io.layout import Layout, Row, has_content, is_comment
 from dimscope.io.source import SKIP_HINT, ReadOptions
+from dimscope.roles import is_numeric, is_whole
+from dimscope.vector_text import is_vector, with_vectors
 
 HEAD_ROWS = 1000
 _BATCH_CELLS = 1 << 17
 _FEWEST_BATCH_ROWS = 256
 _SUMMARY = re.compile(
     r"((grand|sub)[ -]?)?(totals?|totale|sum|summe|gesamt|average|mean|итого|合计|合計)\s?:?", re.IGNORECASE
+)
+# Alone, these could be the last row's name. The short ones also name people and places.
+_STATISTIC = re.compile(
+    r"(avg|median|mode|count|minimum|maximum|range|variance|std|sem|(st|std|standard)[ ._]*(dev|err)\w*"
+    r"|[257][05]%|(?P<short>min|max|s\.?[de]|var|cv|n))\.?\s?:?",
+    re.IGNORECASE,
 )
 
 
@@ -57,11 +65,21 @@ def is_summary(cell: Cell) -> bool:
     return _SUMMARY.fullmatch(as_text(cell)) is not None
 
 
+def parse_vectors(columns: dict[str, Array], options: ReadOptions) -> dict[str, Array]:
+    advice = None if options.skip_bad_rows else f"; correct it, {SKIP_HINT}"
+    return with_vectors(columns, options.selection, advice)
+
+
 def revised_formats(parsed: Parsed, layout: Layout, options: ReadOptions) -> dict[str, NumberFormat]:
     """The formats, corrected for what the first rows did not show."""
     formats = dict(layout.formats)
     for name, values in parsed.columns.items():
-        if name not in formats and not options.selection.rules_out(name) and name not in layout.codes:
+        if (
+            name not in formats
+            and values.ndim == 1
+            and not options.selection.rules_out(name)
+            and name not in layout.codes
+        ):
             present = values[values != ""]
             sample = present[:: 1 + len(present) // HEAD_ROWS].tolist()
             found, numbers = survey(sample), set(filter(is_number, set(sample)))
@@ -85,21 +103,26 @@ def to_matrix(parsed: Parsed, layout: Layout, options: ReadOptions, place: str =
     faults = [(*parsed.faults[name], name) for name in chosen if name in parsed.faults]
     if faults and not options.skip_bad_rows:
         line, cell, name = min(faults)
-        unit = layout.formats[name].unit
-        cause = (
-            f"{cell!r:.60} is not a number{f' in {unit}' if unit else ''}" if cell else "the cell is blank"
-        )
         raise InputError(
-            f"{place} {line}, column {name!r}: {cause}; "
+            f"{place} {line}, column {name!r}: {_cause(cell, layout.formats[name])}; "
             f"correct it, leave out the column with --exclude, {SKIP_HINT}"
         )
     if titled := [name for name in empty if name and not name.isdigit()]:
         notes.append(f"Empty, and so left out: {listing(titled)}.")
-    if units := [f"{name} ({layout.formats[name].unit})" for name in chosen if layout.formats[name].unit]:
+    scalars = [name for name in chosen if name in layout.formats]
+    if units := [f"{name} ({layout.formats[name].unit})" for name in scalars if layout.formats[name].unit]:
         notes.append(f"Read as plain numbers, without their units: {listing(units)}.")
     matrix = assemble(table, chosen, [*layout.notes, *parsed.notes, *notes])
     carried = {name: _integers_if_whole(values) for name, values in matrix.carried.items()}
-    return replace(matrix, carried=carried, columns=chosen if layout.named or carried else None)
+    return replace(matrix, carried=carried, columns=matrix.columns if layout.named or carried else None)
+
+
+def _cause(cell: str, number: NumberFormat) -> str:
+    if not cell:
+        return "the cell is blank"
+    if is_number(cell) and number.lacks_unit(cell):
+        return f"{cell!r:.60} lacks the {number.unit} of other cells, so it may be on another scale"
+    return f"{cell!r:.60} is not a number{f' in {number.unit}' if number.unit else ''}"
 
 
 def _integers_if_whole(values: Array) -> Array:
@@ -137,7 +160,7 @@ def _parse(body: Iterator[Row | Block], layout: Layout, options: ReadOptions, pl
     convert_waiting()
     if not parts[layout.names[0]]:
         raise InputError("it has no data rows")
-    parsed.columns = {name: np.concatenate(parts.pop(name)) for name in layout.names}
+    parsed.columns = parse_vectors({name: np.concatenate(parts.pop(name)) for name in layout.names}, options)
     return parsed
 
 
@@ -160,7 +183,9 @@ def _lead(cells: Sequence[Cell]) -> Cell:
 
 def _is_lone_word(cells: Sequence[Cell]) -> bool:
     filled = list(islice(filterfalse(is_blank, cells), 2))
-    return len(filled) == 1 and not as_text(filled[0])[0].isdigit() and not is_number(filled[0])
+    if len(filled) != 1:
+        return False
+    return not (as_text(filled[0])[0].isdigit() or is_number(filled[0]) or is_vector(filled[0]))
 
 
 def is_passed_over(cells: Sequence[Cell], width: int) -> bool:
@@ -173,7 +198,28 @@ def is_passed_over(cells: Sequence[Cell], width: int) -> bool:
 
 
 def may_be_footer(cells: Sequence[Cell]) -> bool:
-    return is_summary(_lead(cells)) or _is_lone_word(cells)
+    return is_summary(_lead(cells)) or bool(_statistic(cells)) or _is_lone_word(cells)
+
+
+def _statistic(cells: Sequence[Cell]) -> re.Match[str] | None:
+    return _STATISTIC.fullmatch(as_text(_lead(cells)))
+
+
+def _footer_start(held: Sequence[Row], follows_data: bool) -> int:
+    """How many of the last rows, all named like totals, statistics or remarks, are data after all."""
+    found = [_statistic(cells) for _, cells in held]
+    words = [match[0].lower()[:3] if match["short"] else match[0] for match in found if match]
+    if not words:
+        return 0
+    if not follows_data or len(set(words)) < len(words):  # A column that names each row's statistic.
+        return len(held)
+    has_extremes = {"min", "max"} <= set(words)
+    start = 0
+    while start < len(held) and (match := found[start]) and match["short"]:
+        if has_extremes and match["short"].lower() in ("min", "max"):
+            break
+        start += 1
+    return len(held) if start == len(held) - 1 and found[start] else start
 
 
 def _without_footer(body: Iterator[Row | Block], layout: Layout, notes: list[str]) -> Iterator[Row | Block]:
@@ -189,15 +235,16 @@ def _without_footer(body: Iterator[Row | Block], layout: Layout, notes: list[str
                 continue
             # A word right below the data may be a row that was cut short.
             is_apart = (held or line > previous + 1) and line > layout.first_line
-            if is_summary(_lead(cells)) or (is_apart and _is_lone_word(cells)):
+            if is_summary(_lead(cells)) or _statistic(cells) or (is_apart and _is_lone_word(cells)):
                 held.append(item)
                 continue
         yield from held
         held.clear()
         previous = line
         yield item
-    if held:
-        leads = [as_text(_lead(cells))[:30] for _, cells in held]
+    start = _footer_start(held, follows_data=previous >= layout.first_line)
+    yield from held[:start]
+    if leads := [as_text(_lead(cells))[:30] for _, cells in held[start:]]:
         notes.append(f"Passed over the totals or remarks below the data: {listing(leads)}.")
 
 

@@ -82,7 +82,7 @@ def _block(batch: list[str], first: int, separator: str, layout: Layout) -> Bloc
 
     blanks = f"{separator} "
     data = [line for line in batch if line.lstrip(blanks).lstrip()[:1] not in _ODD_STARTS or is_data(line)]
-    if not data or not layout.has_one_mark() or data[-1].count('"') % 2:
+    if not data or not layout.may_be_plain() or data[-1].count('"') % 2:
         return None
     columns = _columns(data, separator, layout)
     if columns is None or may_be_footer(split_line(data[-1], separator)):

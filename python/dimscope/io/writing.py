@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from dimscope.columns import Array, is_numeric, unique_names
+from dimscope.columns import Array, unique_names
 from dimscope.errors import InputError
 from dimscope.io.atomic import PathLike, atomic_output, check_output
+from dimscope.roles import is_numeric
 
 _FORMATS = (".csv", ".tsv", ".parquet", ".npy")
 _BATCH_CELLS = 1 << 18

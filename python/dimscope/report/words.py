@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dimscope import _core
-from dimscope.columns import Array, named_like_id
+from dimscope.columns import Array
+from dimscope.roles import named_like_id
 
 if TYPE_CHECKING:
     from dimscope.report.findings import Report

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from dimscope import _core
-from dimscope.arrays import Matrix, align_columns, as_matrix
+from dimscope.arrays import Matrix, align_columns, as_matrix, require_all_distances
 from dimscope.errors import InputError
 from dimscope.graph import Progress
 from dimscope.io import Table
@@ -44,6 +44,7 @@ def analyze(data: Any, call: Call, resources: Resources) -> list[Result]:
     client = resources.client or (default_client() if is_dask_array(data) else None)
     if (names := file_names(data)) is not None:
         data = open_data(names, memory=resources.memory, on_cluster=client is not None)
+        require_all_distances(call.options, data)
     with ExitStack() as stack:
         client = None if client is None else stack.enter_context(connected(client))
         cluster = None if client is None else Cluster(client, call.options)

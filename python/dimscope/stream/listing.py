@@ -28,7 +28,7 @@ _ARRAY_KINDS = (
     ".safetensors",
     ".mat",
 )
-_TEXT_KINDS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".jsonl", ".ndjson")
+_TEXT_KINDS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".jsonl", ".ndjson", ".jsonl.gz")
 
 
 def names_many(name: str | os.PathLike[str]) -> bool:

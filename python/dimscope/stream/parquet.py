@@ -6,26 +6,32 @@ import importlib
 import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from dimscope.arrays import Matrix, assemble, typed_column
 from dimscope.columns import (
+    NO_VECTORS,
     Array,
     Selection,
     choose_coordinates,
-    may_count_rows,
+    is_constant,
+    outweighs,
     require_length,
     usual_length,
 )
 from dimscope.errors import InputError
+from dimscope.io.parquet_roles import arrow_roles, pandas_roles
 from dimscope.io.source import Source
+from dimscope.roles import counts_rows, may_count_rows
 from dimscope.stream.files import FileShard
 from dimscope.stream.shards import PIECE_BYTES
 
 _DECIDING_ROWS = 4096
 _CHECKED_ROWS = 16
+_SCANNED_ROWS = 1 << 14
 
 
 class ParquetShard(FileShard):
@@ -33,7 +39,7 @@ class ParquetShard(FileShard):
 
     def __init__(self, source: Source, selection: Selection) -> None:
         with _open(source.path) as file:
-            names = file.schema_arrow.names
+            names = _schema(file).names
             selection.check(names)
             groups = (file.metadata.row_group(at).num_rows for at in range(file.num_row_groups))
             self._group_starts = list(itertools.accumulate(groups, initial=0))
@@ -42,17 +48,13 @@ class ParquetShard(FileShard):
             if self._group_starts[-1] > 0:
                 count = _DECIDING_ROWS if selection.columns is None else _CHECKED_ROWS
                 wanted = [name for name in selection.columns or names if not selection.rules_out(name)]
-                batch = next(file.iter_batches(count, columns=wanted, use_threads=False))
-                table = {name: found for name in wanted if (found := _column(batch.column(name))) is not None}
+                batch = next(_batches(file, count, wanted))
+                table = {name: found for name in wanted if (found := _column(batch[name])) is not None}
                 table = {name: typed_column(name, values, names) for name, values in table.items()}
-                # Shuffled row numbers show only in the whole column.
-                whole = {
-                    name: _numbers(file.read([name]).column(name).combine_chunks())
-                    for name, values in table.items()
-                    if selection.columns is None and may_count_rows(values, self._group_starts[-1])
-                }
-                self.chosen, notes = choose_coordinates(
-                    table | whole, Selection(selection.columns and wanted)
+                self.chosen, notes = (
+                    choose_coordinates(table, Selection(wanted))
+                    if selection.columns is not None
+                    else _choose(file, table, wanted)
                 )
                 self._lengths = {name: table[name].shape[1] for name in self.chosen if table[name].ndim == 2}
                 head = assemble(table, self.chosen, notes)
@@ -71,15 +73,16 @@ class ParquetShard(FileShard):
             for group, (row, end) in enumerate(itertools.pairwise(self._group_starts)):
                 if end <= max(row, start):
                     continue
-                for batch in file.iter_batches(step, [group], self.chosen, use_threads=False):
-                    if row + len(batch) > start:
+                for batch in _batches(file, step, self.chosen, [group]):
+                    count = len(batch[self.chosen[0]])
+                    if row + count > start:
                         yield self._rows(batch, row)[max(0, start - row) :]
-                    row += len(batch)
+                    row += count
 
-    def _rows(self, batch: Any, first_row: int) -> Array:
+    def _rows(self, batch: dict[str, Any], first_row: int) -> Array:
         table = {}
         for name in self.chosen:
-            cells = batch.column(name)
+            cells = batch[name]
             if name not in self._lengths:
                 table[name] = _numbers(cells)
                 continue
@@ -93,9 +96,58 @@ class ParquetShard(FileShard):
 
     def labels(self) -> tuple[dict[str, Array], Array | None]:
         with _open(self.path) as file:
-            names = [f.name for f in file.schema_arrow if f.name not in self.chosen and _is_scalar(f.type)]
-            table = file.read(names)
+            names = [f.name for f in _schema(file) if f.name not in self.chosen and _is_scalar(f.type)]
+            table = _flat(file.read(names))
         return {name: _scalars(table.column(name).combine_chunks()) for name in names}, None
+
+
+def _choose(file: Any, head: dict[str, Array], wanted: list[str]) -> tuple[list[str], list[str]]:
+    """`choose_coordinates`, with a pass over each column that its first rows leave in doubt."""
+
+    def pieces(name: str, step: int = _SCANNED_ROWS) -> Iterator[Array]:
+        batches = _batches(file, step, [name])
+        return (found for batch in batches if (found := _column(batch[name])) is not None)
+
+    schema, rows = _schema(file), file.metadata.num_rows
+    declared = arrow_roles(schema) | pandas_roles((file.schema_arrow.metadata or {}).get(b"pandas"))
+    outer = set(file.schema_arrow.names)
+    table = {n: v for n, v in head.items() if v.ndim == 1 or n in outer}
+    for name, values in head.items():
+        if name not in table and outweighs(values.shape[1], table, Selection()):
+            table[name] = values
+    known = {n: declared.get(n, NO_VECTORS) for n in wanted if n in declared or n not in table}
+    counters = {}
+    for name, values in list(table.items()):
+        if name not in known and _is_number(schema.field(name).type) and may_count_rows(values, rows):
+            counters[name] = counts_rows(partial(pieces, name), rows)
+        elif values.ndim == 2 and is_constant(values):
+            later = (p for p in pieces(name, _DECIDING_ROWS) if p.shape[1] == values.shape[1])
+            if (other := next((p for p in later if (p != values[0]).any()), None)) is not None:
+                table[name] = np.vstack([values[:1], other])
+    return choose_coordinates(table, Selection(), known, counters)
+
+
+def _flat(table: Any) -> Any:
+    """The fields of structs as columns, named as in `size.width`."""
+    from pyarrow import types
+
+    while any(map(types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
+
+
+def _schema(file: Any) -> Any:
+    return _flat(file.schema_arrow.empty_table()).schema
+
+
+def _batches(
+    file: Any, step: int, names: list[str], groups: list[int] | None = None
+) -> Iterator[dict[str, Any]]:
+    from pyarrow import Table
+
+    for batch in file.iter_batches(step, groups, names, use_threads=False):
+        table = _flat(Table.from_batches([batch]))
+        yield {name: table.column(name).chunk(0) for name in names}
 
 
 def _open(path: Any) -> Any:

@@ -1,0 +1,206 @@
+"""What one column is, by its name and values: a measurement, or row numbers, ids, labels or times."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# These also name measurements: a musical key, a row of a grid, nitric oxide.
+_ID_NAMES_IF_DISTINCT = {"key", "row", "no"}
+_ID_NAMES = {"index", "idx", "rownum", "row number", "row num", "nr", "level 0", *_ID_NAMES_IF_DISTINCT}
+# Only after one of these is a joined "id", or "number", an id: lipid and Reynolds number are measurements.
+_NUMBERED = (
+    "account|acct|article|batch|booking|card|case|claim|client|contract|cust|customer|device|doc|document|emp"
+    "|employee|event|invoice|item|loan|lot|member|movie|obj|object|order|part|participant|patient|person|phone"
+    "|policy|post|product|receipt|record|ref|reference|registration|row|run|sample|sensor|serial|session|store"
+    "|student|subject|ticket|tracking|transaction|trip|user|vendor"
+)
+_ID_ENDING = re.compile(
+    rf"(.* )?(({_NUMBERED})(id| ?(code|key))|sku|ean|upc|gtin|isbn|uid|uuid|guid|(zip|post|postal|bar) ?code)"
+)
+_ID_ENDING_IF_DISTINCT = re.compile(rf"(.* )?({_NUMBERED}|s|sl|sr) ?(no|nr|num|number)|pk|serial|phone|zip")
+_COUNTING_WORDS = {"per", "by", "of", "n", "num", "total", "count", "unique", "distinct", "mean", "avg"}
+_INNER_DIAMETER = re.compile(r"id [cmµμ]m|id in(ch)?")
+_LABEL_WORDS = {"label", "labels", "class", "target", "category", "cluster", "outlier", "anomaly"}
+_DATE_ENDING = re.compile(r"(.* )?(date|datetime|timestamp)( (s|sec|seconds|[mun]s|utc|unix|epoch))*")
+_AMOUNT_BY_DATE = re.compile(r".+ (to|by|per|at|on|since|until) date")
+_MOMENT = re.compile(
+    r"\b(ts|epoch|unix|utc|when|created|updated|modified|expires|date"
+    r"|(start|end|event|unix|date)?time(stamp)?)\b|^t$| (at|on)$"
+)
+_CLOCK_WORDS = {"t", "time", "step", "timestep", "frame"}
+_TICKS_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_UNIX_1990, _UNIX_2001, _UNIX_2040 = 6.3e8, 1e9, 2.2e9
+# With fewer rows, measurements could be consecutive, or all different within a narrow range, by chance.
+_FEWEST_COUNTED_ROWS = 10
+_FEWEST_ROWS_WITH_GAPS = 30
+_TALLIED_NUMBERS = 1 << 20
+
+
+def is_numeric(values: Array) -> bool:
+    return values.dtype.kind in "biuf"
+
+
+def _words(name: str) -> list[str]:
+    """`customerID`, `Customer id` and `customer_id` all give customer, id."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def named_like_id(name: str) -> bool:
+    words = _words(name)
+    phrase = " ".join(words)
+    if "id" in words[:1] + words[-1:]:
+        return not _INNER_DIAMETER.fullmatch(phrase)
+    return phrase in _ID_NAMES or name == "#" or _unnamed(name) or _ends_like(_ID_ENDING, words)
+
+
+def _ends_like(ending: re.Pattern[str], words: list[str]) -> bool:
+    """`SKU` is an id, and `units per SKU` is not."""
+    return _COUNTING_WORDS.isdisjoint(words[:-1]) and ending.fullmatch(" ".join(words)) is not None
+
+
+def _unnamed(name: str) -> bool:
+    """The names that pandas gives to an index that it saved."""
+    return re.fullmatch(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__", name) is not None
+
+
+def named_like_label(name: str, names: Iterable[str]) -> bool:
+    words = _words(name)
+    if words == ["y"]:
+        return not any(other.lower() == "x" for other in names)
+    return bool(words) and words[-1] in _LABEL_WORDS
+
+
+def is_whole(values: Array) -> bool:
+    if values.dtype.kind != "f":
+        return True
+    # The first rows settle nearly every column of measurements.
+    return all(np.array_equal(part, np.rint(part), equal_nan=True) for part in (values[:64], values))
+
+
+def _present(values: Array) -> Array:
+    return np.asarray(values[np.isfinite(values)], np.float64)
+
+
+def _distinct(values: Array) -> bool:
+    return bool(np.diff(np.sort(values[np.isfinite(values)])).all())
+
+
+def may_count_rows(first: Array, rows: int) -> bool:
+    """Whether the first values of a column leave it open that it numbers its `rows`."""
+    is_candidate = first.ndim == 1 and is_numeric(first) and is_whole(first) and len(_present(first)) > 1
+    return is_candidate and _distinct(first) and bool(np.ptp(_present(first)) < 2 * rows)
+
+
+def counts_rows(pieces: Callable[[], Iterable[Array]], rows: int) -> bool:
+    """Whether a column, read twice in pieces, numbers its rows in any order, perhaps with some removed.
+
+    To take a fixed amount of memory, it looks for repeats only among the lowest million numbers.
+    """
+    count, low, high = 0, np.inf, -np.inf
+    for piece in map(_present, pieces()):
+        if not is_whole(piece):
+            return False
+        count, low, high = count + len(piece), piece.min(initial=low), piece.max(initial=high)
+    widest = 2 * rows if rows >= _FEWEST_ROWS_WITH_GAPS else rows
+    if rows < _FEWEST_COUNTED_ROWS or 10 * count < 9 * rows or not count - 1 <= high - low < widest:
+        return False
+    seen, tallied = np.zeros(min(widest, _TALLIED_NUMBERS), bool), 0
+    for piece in map(_present, pieces()):
+        places = (piece[piece - low < len(seen)] - low).astype(np.intp)
+        seen[places] = True
+        tallied += len(places)
+    return bool(np.count_nonzero(seen) == tallied and (seen[1:] & seen[:-1]).any())
+
+
+def _are_ids(name: str, values: Array) -> bool:
+    if named_like_id(name):
+        return is_whole(values) and (name.lower() not in _ID_NAMES_IF_DISTINCT or _distinct(values))
+    if not (_ends_like(_ID_ENDING_IF_DISTINCT, _words(name.replace("#", " no "))) and is_whole(values)):
+        return False
+    # An order has several lines, but unlike counts, its numbers are all long and of one length.
+    digits = np.floor(np.log10(np.maximum(_present(values), 1))) + 1
+    is_serial = len(digits) > 0 and digits.min() == digits.max() >= 5
+    return len(values) >= _FEWEST_COUNTED_ROWS and (is_serial or _distinct(values))
+
+
+def _all(values: Array, test: Callable[[Array], Array]) -> bool:
+    """Whether there are values, and they pass. Zero stands for "never" among times, so it does not count."""
+    if not test(first := _present(values[:64]))[first != 0].all():
+        return False
+    filled = _present(values[values != 0])
+    return len(filled) > 0 and bool(test(filled).all())
+
+
+def _are_unix_times(values: Array, ticks: float, since: float) -> bool:
+    return _all(values, lambda v: (since * ticks <= v) & (v <= _UNIX_2040 * ticks))
+
+
+def _is_calendar_day(v: Array) -> Array:
+    """Such as 20240131."""
+    return np.asarray((abs(v - 2e7) < 1e6) & (abs(v // 100 % 100 - 6.5) < 6) & (abs(v % 100 - 16) < 16))
+
+
+def _are_dates(values: Array) -> bool:
+    """Whether numbers are dates under any name: 20240131, or Unix milliseconds or finer, as JSON has them."""
+    first = _present(values[:64])
+    if len(values) < _FEWEST_COUNTED_ROWS or not is_whole(first) or np.abs(first).max(initial=0) < 1e7:
+        return False
+    whole_days = _all(values, lambda v: v % 86_400_000 == 0)
+    if whole_days or _all(values, _is_calendar_day):
+        return len(np.unique(_present(values))) >= _FEWEST_COUNTED_ROWS
+    for ticks in (1e3, 1e6, 1e9):
+        if _are_unix_times(values, ticks, _UNIX_2001):
+            # Sums of money this large are rounded to millions, and times to minutes.
+            is_rounded = _all(values, lambda v: v % 1e6 == 0) and not _all(values, lambda v: v % 6e4 == 0)
+            return is_whole(values) and (ticks > 1e3 or not is_rounded)
+    return False
+
+
+def may_be_unix_seconds(values: Array) -> bool:
+    """Populations and frequencies look the same, so without a telling name these stay coordinates."""
+    return len(values) >= _FEWEST_COUNTED_ROWS and _are_unix_times(values, 1, _UNIX_2001)
+
+
+def _are_times(name: str, values: Array) -> bool:
+    """A date stored as a number, or the evenly spaced time of a trajectory."""
+    words = _words(name) or [""]
+    phrase = " ".join(words)
+    if (_DATE_ENDING.fullmatch(phrase) and not _AMOUNT_BY_DATE.fullmatch(phrase)) or _are_dates(values):
+        return True
+    if _MOMENT.search(phrase) and not _AMOUNT_BY_DATE.fullmatch(phrase):
+        units = [words[-1]] if words[-1] in _TICKS_A_SECOND else _TICKS_A_SECOND
+        if any(_are_unix_times(values, _TICKS_A_SECOND[unit], _UNIX_1990) for unit in units):
+            return True
+    if words[0] not in _CLOCK_WORDS or len(values) < _FEWEST_COUNTED_ROWS:
+        return False
+    steps = np.diff(np.sort(_present(values)))
+    return bool(len(steps) and 10 * np.count_nonzero(steps < 1.1 * steps.min()) >= 9 * len(steps))
+
+
+def role(name: str, values: Array, names: Sequence[str], is_counter: bool | None = None) -> str | None:
+    """Why a column is not a coordinate, or None if it is one.
+
+    Where `values` are only the first rows, `is_counter` is what `counts_rows` says of them all.
+    """
+    if values.dtype.kind in "mM":
+        return "times"
+    if not is_numeric(values):
+        return "ids" if named_like_id(name) else "labels" if named_like_label(name, names) else "text"
+    if _unnamed(name) and name == names[0]:
+        return "row numbers"
+    if is_counter is None:
+        is_counter = may_count_rows(values[:64], len(values)) and counts_rows(lambda: [values], len(values))
+    if is_counter and not (name.lower() == "x" and any(other.lower() == "y" for other in names)):
+        return "row numbers"
+    if _are_ids(name, values):
+        return "ids"
+    if named_like_label(name, names) and (name.lower() in ("label", "target") or is_whole(values)):
+        return "labels"
+    return "times" if _are_times(name, values) else None
