@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/squared_distances.hpp"
 #include "analysis/twin_merge.hpp"
 #include "core/declare.hpp"
 #include "core/message.hpp"
@@ -146,6 +147,20 @@ Result run_job(Shared& shared, const Job& job) {
   return result;
 }
 
+void warn_of_squares(const Context& context, std::vector<Result>& results) {
+  if (context.summary().geometry.metric != Metric::precomputed || !context.has_points() ||
+      !look_squared(context.points())) {
+    return;
+  }
+  for (Result& result : results) {
+    result.warnings.insert(
+        result.warnings.begin(),
+        {"squared_distances",
+         "the matrix looks like squared distances, as sqeuclidean and cosine (1 - cos) give, "
+         "so dimensions are halved; pass its square root"});
+  }
+}
+
 }  // namespace
 
 void require_variety(const Summary& data) {
@@ -177,6 +192,7 @@ std::vector<Result> run_requests(Shared& shared, const std::vector<Request>& req
     // True if the request was sound for data of this shape, and the values themselves were at fault.
     results[i].details.set("unsuited_values", was_planned);
   }
+  warn_of_squares(context, results);
   return results;
 }
 
