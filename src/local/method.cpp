@@ -6,6 +6,7 @@
 #include "core/declare.hpp"
 #include "core/message.hpp"
 #include "core/statistics.hpp"
+#include "local/near_twins.hpp"
 #include "local/summaries.hpp"
 #include "search/search.hpp"
 
@@ -114,7 +115,10 @@ Result run_local(const LocalEstimator& estimator, const Context& context, const 
   }
   Result result;
   result.values = estimate_targets(estimator, context, parameters);
-  require_no_grid(estimator, context, listed_k(parameters), result.values);
+  const std::size_t k = listed_k(parameters);
+  require_no_grid(estimator, context, k, result.values);
+  // A subsample leaves most twins out.
+  if (k > 0 || parameters.has("radius")) warn_of_near_twins(context, k, result);
   if (parameters.count("smooth") > 0) result.values = smoothed(estimator, context, parameters, result.values);
   if (parameters.has("radius")) result.parameters.set("k", {});
   if (parameters.has("group_size")) {
@@ -135,6 +139,7 @@ Needs local_needs(const LocalEstimator& estimator, const Fields& parameters) {
   // Two neighbours are enough to recognise ties.
   needs.k = std::max({std::size_t{2}, listed_k(parameters), parameters.count("smooth"),
                       count_or_zero(parameters, "moran_k")});
+  needs.optional_k = std::max(needs.optional_k, kLeastRanksForGaps);
   return needs;
 }
 

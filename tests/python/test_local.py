@@ -321,3 +321,41 @@ def test_bad_combinations_are_named(arguments, cause):
 
 def test_one_hot_rows_have_no_skewness_dimension():
     assert np.isnan(lids(np.eye(60), "ess")).all()
+
+
+def near_twin_notes(points, method="mle", **arguments):
+    return [
+        note for note in ds.local_dimension(points, method, **arguments).warnings if note.code == "near_twins"
+    ]
+
+
+def with_near_twins(points, count, noise=1e-4):
+    return np.vstack([points, points[:count] + noise * cloud(count, points.shape[1], seed=1)])
+
+
+@each_method
+def test_near_twins_are_counted_in_a_warning(method):
+    (note,) = near_twin_notes(with_near_twins(cloud(900), 100), method)
+    assert note.startswith("20% of the rows have near twins")
+
+
+def test_near_twins_show_in_groups_at_any_k_and_for_new_rows():
+    points = cloud(1000)
+    doubled = with_near_twins(points, 1000, noise=0.01)
+    assert near_twin_notes(np.vstack([doubled, points + 0.01 * cloud(1000, seed=2)]))
+    assert near_twin_notes(doubled, k=2)
+    assert near_twin_notes(doubled, radius=1.0)
+    assert near_twin_notes(doubled[1000:], reference=points)
+    assert not near_twin_notes(points, reference=points)
+    assert not near_twin_notes(doubled, group_size=200)
+
+
+@pytest.mark.parametrize("k", [2, 5, 20])
+@pytest.mark.parametrize("rows", [40, 300, 3000])
+def test_curves_and_clean_data_have_no_near_twins(rows, k):
+    rng = np.random.default_rng(rows)
+    line = rng.random(rows)
+    coil = np.c_[np.cos(300 * line), np.sin(300 * line), line]
+    cantor = 2 * rng.integers(2, size=(rows, 32)) @ 3.0 ** -np.arange(1, 33)
+    for points in (line, coil, cantor, cloud(rows, 2), rng.standard_cauchy((rows, 3))):
+        assert not near_twin_notes(points, k=k)
