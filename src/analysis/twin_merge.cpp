@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/message.hpp"
 #include "graph/twins.hpp"
 #include "search/search.hpp"
 
@@ -37,6 +38,18 @@ std::vector<double> gaps_near_new_rows(const Context& context, std::size_t k) {
   return {};
 }
 
+/// The most neighbours that each of these rows has among the others.
+std::size_t fewest_neighbors(std::vector<Id> rows, std::size_t window) {
+  std::ranges::sort(rows);
+  std::size_t excluded = 0;
+  for (std::size_t i = 0, first = 0, end = 0; i < rows.size(); ++i) {
+    while (static_cast<std::size_t>(rows[i] - rows[first]) > window) ++first;
+    while (end < rows.size() && static_cast<std::size_t>(rows[end] - rows[i]) <= window) ++end;
+    excluded = std::max(excluded, end - first);
+  }
+  return rows.size() - excluded;
+}
+
 }  // namespace
 
 bool merge_twins(Shared& shared, const Reading& reading) {
@@ -61,11 +74,20 @@ bool merge_twins(Shared& shared, const Reading& reading) {
   return true;
 }
 
-OwnSample::OwnSample(const Context& context, std::size_t k)
+OwnSample::OwnSample(const Context& context, std::size_t k, std::size_t least_k)
     : context_(context), k_(k), rows_(context.points().rows_at(first_ids(context.sample_size()))) {
-  if (rows_.size() == context.size()) return;
+  const std::size_t window = context.summary().geometry.exclude_window;
+  const bool is_sampled = rows_.size() < context.size();
   for (TwinFinder finder;;) {
-    lists_ = nearest({points(), points()}, k, context.executor());
+    k_ = std::min(k, is_sampled ? fewest_neighbors(rows_, window) : context.summary().largest_k);
+    if (k_ < least_k) {
+      fail("it needs ", counted(least_k, "neighbour"), " for each of the ", rows_.size(),
+           is_sampled ? " sampled" : " distinct", " rows", window > 0 ? ", outside the exclusion window" : "",
+           is_sampled ? "; raise n_queries" : "; use more rows",
+           window > 0 ? " or lower exclude_window" : "");
+    }
+    if (!is_sampled) return;
+    lists_ = nearest({points(), points()}, k_, context.executor());
     const auto leader = finder.leaders(points(), first_distances(lists_->view()), context.executor());
     if (!leader) return;
     std::vector<Id> kept = first_ids(rows_.size());

@@ -22,7 +22,9 @@ bool merge_twins(Shared& shared, const Reading& reading);
 /// The sample as a data set of its own: its rows without their twins, and their lists among each other.
 class OwnSample {
  public:
-  OwnSample(const Context& context, std::size_t k);
+  /// The lists have `k` neighbours, or as many as the exclusion window leaves. Throws `Error` if that is
+  /// below `least_k`.
+  OwnSample(const Context& context, std::size_t k, std::size_t least_k = 1);
 
   RowSet points() const { return {context_.points().space, rows_}; }
   NeighborView lists() const { return lists_ ? lists_->view() : context_.neighbors(k_); }

@@ -47,9 +47,7 @@ std::vector<Id> shuffled(std::vector<Id> ids, std::uint64_t seed, std::size_t re
 
 Result estimate_ph(const Context& context, const Fields& parameters) {
   Executor& executor = context.executor();
-  const std::size_t k = std::max<std::size_t>(
-      2, std::min({kListLength, context.sample_size() - 1, context.summary().largest_k}));
-  const OwnSample sample(context, k);
+  const OwnSample sample(context, kListLength, 2);
   const RowSet points = sample.points();
   const NeighborView lists = sample.lists();
   const std::vector<double> sizes = subset_sizes(points.size(), parameters.count("sizes"), 3);
