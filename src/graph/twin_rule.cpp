@@ -11,6 +11,8 @@ namespace {
 
 /// A gap is the ratio of a neighbour's distance to that of the one before.
 constexpr double kTwinGap = 1e3;
+/// Where twins are plain, one counts even if some other point happens to lie rather close.
+constexpr double kUsualGap = 10;
 
 /// Hill's estimate, as a whole number: an error in it would go into an exponent.
 double whole_dimension(std::span<const double> distances) {
@@ -40,6 +42,7 @@ TwinRule::TwinRule(const NeighborView& probes, std::span<const double> round_off
       gap = std::max(gap, r[i] / r[i - 1]);
       if (r[i] > 100 * r[i - 1]) furthest = std::max(furthest, r[i - 1]);
     }
+    has_close_pairs_ |= gap > kUsualGap;
     tens += std::max(gap, r[1] / r[0]) > 10 ? 1 : 0;
     hundreds += gap > 100 ? 1 : 0;
     thousands += gap > kTwinGap ? 1 : 0;
@@ -52,15 +55,38 @@ TwinRule::TwinRule(const NeighborView& probes, std::span<const double> round_off
   if (are_plain) usual_ = 2 * furthest;
 }
 
+void TwinRule::survey(const NeighborView& lists, std::span<const double> round_offs) {
+  // Down to a dimension of 1/2, chance puts more first distances between t and 4t than below t.
+  constexpr double kBand = 4;
+  constexpr double kDeviations = 4;
+  std::vector<double> all;
+  std::vector<double> pairs;
+  for (std::size_t list = 0; list < lists.size(); ++list) {
+    const std::span<const double> r = lists.distances(list);
+    all.push_back(r[0]);
+    if (r[0] <= std::min(round_offs[list], widest_) && r[1] >= kUsualGap * r[0]) pairs.push_back(r[0]);
+  }
+  std::ranges::sort(all);
+  std::ranges::sort(pairs);
+  double best = 0;
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const auto near = static_cast<double>(std::ranges::upper_bound(all, kBand * pairs[i]) - all.begin());
+    const double excess = 2 * static_cast<double>(i + 1) - near;
+    // Both points of a pair may be counted, which doubles the variance.
+    if (excess <= std::max(best, kDeviations * std::sqrt(2 * near))) continue;
+    best = excess;
+    piled_ = pairs[i];
+  }
+}
+
 std::size_t TwinRule::count(std::span<const double> distances, double round_off) const {
   constexpr double kFalseMerges = 1e-3;
   constexpr double kCurveCaution = 3;
-  // Where twins are plain, one counts even if some other point happens to lie rather close.
-  constexpr double kUsualGap = 10;
   std::size_t twins = 0;
   for (std::size_t i = 1; i + 1 < distances.size() && distances[i - 1] <= std::min(round_off, widest_); ++i) {
     const double gap = distances[i] / distances[i - 1];
-    if (usual_ > 0 && gap >= (distances[i - 1] <= usual_ ? kUsualGap : kTwinGap)) {
+    const bool is_usual = distances[i - 1] <= std::max(usual_, piled_);
+    if (is_usual ? gap >= kUsualGap : usual_ > 0 && gap >= kTwinGap) {
       twins = i;
     } else if (gap >= kTwinGap) {
       // In dimension d, chance leaves this gap behind i neighbours with probability gap^(-i d).

@@ -19,9 +19,15 @@ class TwinRule {
   /// The lists that it is fitted to, and their length, as far as the data has them.
   static constexpr std::size_t kProbes = 512;
   static constexpr std::size_t kDepth = 64;
+  static constexpr std::size_t kSurveyed = 16 * kProbes;
 
   /// `round_offs` has, for each of the `probes`, the most that its twins would differ by.
   TwinRule(const NeighborView& probes, std::span<const double> round_offs, std::size_t points);
+
+  /// Whether the probes have close pairs, but too few to tell twins from chance.
+  bool needs_survey() const { return has_close_pairs_ && usual_ == 0; }
+  /// Looks for a pile-up of close pairs in the first two distances of the first `kSurveyed` points.
+  void survey(const NeighborView& lists, std::span<const double> round_offs);
 
   /// No twins in this data are further apart.
   double widest() const { return widest_; }
@@ -33,8 +39,11 @@ class TwinRule {
   double widest_ = 0;
   /// Whether close pairs are as frequent as on a curve, which can look like a surface from further away.
   bool is_curve_ = false;
+  bool has_close_pairs_ = false;
   /// If twins are frequent enough to be plain in the probes, a distance that covers theirs; otherwise 0.
   double usual_ = 0;
+  /// The distance up to which a survey found twins to outnumber chance pairs; otherwise 0.
+  double piled_ = 0;
 };
 
 }  // namespace dimscope

@@ -20,12 +20,20 @@ std::vector<double> stored_sizes(const RowSet& points, std::size_t point) {
   points.read(point, sizes.data());
   const ColumnScales& scales = space.scales();
   const bool is_shifted = !scales.spread.empty() && space.geometry().metric != Metric::cosine;
+  const std::vector<double> unwrapped = unwrapped_sizes(space, points.rows[point]);
   for (std::size_t column = 0; column < sizes.size(); ++column) {
     double& size = sizes[column];
     size = std::abs(size + (is_shifted ? scales.centre[column] / scales.spread[column] : 0));
-    if (!space.period().empty() && std::isfinite(space.period()[column])) size += space.period()[column];
+    if (!space.period().empty() && std::isfinite(space.period()[column]))
+      size = std::max(size + space.period()[column], unwrapped[column]);
   }
   return sizes;
+}
+
+std::vector<double> round_offs_of(const RowSet& points) {
+  std::vector<double> round_offs(points.size());
+  for (std::size_t point = 0; point < points.size(); ++point) round_offs[point] = round_off_of(points, point);
+  return round_offs;
 }
 
 /// Whether two points agree in every column, and not merely next to a huge one such as a timestamp.
@@ -139,10 +147,11 @@ std::optional<std::vector<Id>> TwinFinder::leaders(const RowSet& points,
   std::size_t depth = std::min(TwinRule::kDepth, deepest);
   if (!rule_) {
     const RowSet probes = points.head(std::min(points.size(), TwinRule::kProbes));
-    std::vector<double> round_offs(probes.size());
-    for (std::size_t probe = 0; probe < probes.size(); ++probe)
-      round_offs[probe] = round_off_of(points, probe);
-    rule_.emplace(nearest({probes, points}, depth, executor).view(), round_offs, points.size());
+    rule_.emplace(nearest({probes, points}, depth, executor).view(), round_offs_of(probes), points.size());
+    if (rule_->needs_survey()) {
+      const RowSet surveyed = points.head(std::min(points.size(), TwinRule::kSurveyed));
+      rule_->survey(nearest({surveyed, points}, 2, executor).view(), round_offs_of(surveyed));
+    }
   }
   // Under a large offset every point is within round-off of another.
   std::erase_if(suspects, [&](Id point) { return nearest_distance[point] > rule_->widest(); });

@@ -138,3 +138,28 @@ def test_a_refused_request_does_not_search_a_large_reference():
     )
     assert "the largest usable k" in result.refusal
     assert "searching neighbours" not in stages
+
+
+@pytest.mark.parametrize("scaling", ["none", "standard"])
+@pytest.mark.parametrize("rows", [3000, 30_000])
+def test_round_off_in_a_periodic_column_is_that_of_the_unwrapped_value(rows, scaling):
+    points = cloud(rows, 3)
+    points[:, 0] = np.random.default_rng(1).uniform(0, 2000, rows)
+    found = ds.dimension(with_twins(points, 300), "mle", period=[2 * np.pi, None, None], scaling=scaling)
+    assert rows <= found.n_distinct <= rows + 5
+
+
+@pytest.mark.parametrize("points", [cloud(30_000, 1), circle(30_000)], ids=["line", "circle"])
+def test_twins_too_rare_to_show_in_a_few_hundred_rows_are_merged(points):
+    clean, dirty = (ds.dimension(data, "l2n2", n_queries="all") for data in (points, with_twins(points, 300)))
+    assert clean.n_distinct == len(np.unique(points, axis=0))
+    assert dirty.n_distinct == pytest.approx(clean.n_distinct, abs=30)
+    assert dirty.value == pytest.approx(clean.value, rel=0.005)
+
+
+@pytest.mark.parametrize("method", ["ph", "fishers"])
+def test_a_small_sample_under_a_window_is_used_or_refused_in_its_own_terms(method):
+    points = cloud(2000, 3)
+    assert 1.5 < ds.dimension(points, method, n_queries=40, exclude_window=600).value < 6
+    with pytest.raises(ds.InputError, match="raise n_queries or lower exclude_window"):
+        ds.dimension(points, method, n_queries=4, exclude_window=999)
