@@ -11,6 +11,10 @@
 namespace dimscope {
 namespace {
 
+/// Above this dimension, the gaps between clusters make paths show false plateaus, though none as low as a
+/// curve.
+constexpr double kHighestForPaths = 4.5;
+
 double first_dimension(const Steps& steps) { return 1 / steps.overall(1, kFirstRanks); }
 
 /// How much lower, in ln dimension, ranks 8 to 20 read than ranks 1 to 5, less what a boundary explains and
@@ -27,12 +31,12 @@ bool falls_unusually(const Context& context, const Steps& steps) {
 
 bool has_all_ranks(const Summary& data) { return data.available_k == data.largest_k; }
 
-/// Whether the first ranks could be those of noise round an evenly covered manifold of low dimension. Only
-/// then is a graph searched for a plateau: clusters and uneven density make false ones.
-bool may_be_low_and_noisy(const Context& context, const Steps& steps) {
+/// Whether the first ranks could be those of noise round an evenly covered manifold. Only then is a graph
+/// searched for a plateau, because uneven density makes false ones.
+bool is_evenly_covered(const Context& context, const Steps& steps) {
   const double dimension = first_dimension(steps);
-  return context.size() >= 400 && dimension < 4.5 &&
-         dimension * standard_deviation(steps.log_radii(kFirstRanks)) < 1;
+  return context.size() >= 400 && dimension * standard_deviation(steps.log_radii(kFirstRanks)) <
+                                      std::max(1.0, 0.4 * std::sqrt(dimension));
 }
 
 /// The dimension at the scale of a few percent of the data, from a few hundred points or a few walks.
@@ -45,7 +49,7 @@ double probed_dimension(const Context& context, const Steps& steps) {
   if (share > 1 || data.largest_k < data.points / 2) return NAN;
   if (has_all_ranks(data))
     return std::numbers::ln2 / mean(log_doublings(context.sample(kProbeRank, all_queries, share)));
-  if (!may_be_low_and_noisy(context, steps)) return NAN;
+  if (!is_evenly_covered(context, steps)) return NAN;
   const NeighborTable lists = path_lists(context.neighbors(kFirstRanks), 4 * kProbeRank, kWalks,
                                          std::min(1.0, 4 * share), context.executor());
   return std::numbers::ln2 / mean(log_doublings(lists.view()));
@@ -94,15 +98,17 @@ bool paths_show_noise(const Context& context, const Steps& steps) {
   if (fall < -0.1) return false;
   const std::optional<CoarseGuess> level = level_above_noise(path_curve(context), context);
   const double dimension = first_dimension(steps);
+  if (level && dimension > kHighestForPaths) return level->guess.value < 1.5;
   return level && level->guess.value < (fall > 0.04 ? 0.9 * dimension : std::min(2.5, 0.75 * dimension));
 }
 
 /// For a graph that shows no plateau within its own ranks.
 void require_no_hidden_plateau(const Context& context, const Steps& steps) {
   const Summary& data = context.summary();
-  const bool is_suspect = may_be_low_and_noisy(context, steps);
+  const bool is_suspect = is_evenly_covered(context, steps);
   if (data.available_k < std::min(kDeepRanks, data.points / 3) &&
-      (falls_steeply(context, steps) || (is_suspect && excess_fall(context, steps, 2) > 0.12)))
+      (falls_steeply(context, steps) ||
+       (is_suspect && first_dimension(steps) < kHighestForPaths && excess_fall(context, steps, 2) > 0.12)))
     refuse_short_graph(context, "noise");
   if (!is_suspect || !paths_show_noise(context, steps)) return;
   fail("the nearest neighbours mislead (noise): paths beyond the graph's k=", data.available_k,
