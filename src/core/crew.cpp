@@ -20,7 +20,10 @@ class Signal {
  public:
   template <class Condition>
   bool wait(std::chrono::milliseconds patience, const Condition& condition) {
-    if (condition()) return true;
+    // Even a yield takes as long as the gap between most loops.
+    for (int look = 0; look < 4000; ++look) {
+      if (condition()) return true;
+    }
     for (const auto end = std::chrono::steady_clock::now() + kSpinFor; std::chrono::steady_clock::now() < end;
          std::this_thread::yield()) {
       if (condition()) return true;

@@ -59,6 +59,8 @@ class Space {
   const ColumnScales& scales() const { return scales_; }
   /// Whether coordinates differ from the stored values.
   bool is_transformed() const;
+  /// Whether coordinates can be read where they lie.
+  bool is_in_place() const { return !is_transformed() && is_on_host() && !points_.is_fetched(); }
 
   /// The coordinates of a row; with the precomputed metric, its distances to all rows.
   void read(std::size_t row, double* coordinates) const;
@@ -79,8 +81,6 @@ class Space {
  private:
   void measure_by(const kernels::Measure& measure, const double* query, std::span<const Id> rows, double* out,
                   double* scratch) const;
-  /// Whether coordinates can be read where they lie.
-  bool is_in_place() const { return !is_transformed() && is_on_host() && !points_.is_fetched(); }
   void open_gpu_if_asked(Executor& executor);
   void validate_values(Executor& executor, std::size_t first_row) const;
   void read_unnormalized(std::size_t row, double* coordinates) const;

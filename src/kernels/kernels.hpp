@@ -130,8 +130,8 @@ struct Kernels {
   void (*distances)(const Measure& measure, const double* query, ElementType type, const void* data,
                     const Id* rows, std::size_t count, double* out);
   /// Rounds (values - centre) * scale, projected into the ball of `radius`, to int16. Returns the bias.
-  Key (*quantize)(const double* values, const double* centre, double scale, double radius, std::size_t count,
-                  Word* out);
+  Key (*quantize)(ElementType type, const void* values, const double* centre, double scale, double radius,
+                  std::size_t count, Word* out);
   /// out = left * right, with `right` and `out` row-major and `width` a multiple of kPanel.
   void (*multiply)(const Strided& left, const float* right, std::size_t width, float* out);
   /// out[i][j] = left[i] . right[j], at least for j <= i if `is_lower`: the same bits on every instruction

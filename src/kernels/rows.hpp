@@ -106,10 +106,15 @@ DIMSCOPE_INLINE double round_to_halves(std::size_t count, Word* out, const Scale
   return squares;
 }
 
-inline Key quantize(const double* values, const double* centre, double scale, double radius,
-                    std::size_t count, Word* out) {
+template <class T>
+Key typed_quantize(const T* values, const double* centre, double scale, double radius, std::size_t count,
+                   Word* out) {
   const auto scaled = [=]<class Real>(Real, std::size_t i) {
-    return (load<Real>(values + i) - load<Real>(centre + i)) * scale;
+    if constexpr (sizeof(Real) == sizeof(double)) {
+      return (values[i] - centre[i]) * scale;
+    } else {
+      return difference(load_doubles(values + i), load<Real>(centre + i)) * scale;
+    }
   };
   double squares = round_to_halves(count, out, scaled);
   // A shorter rounded point proves that the exact one is inside the ball.
@@ -124,6 +129,12 @@ inline Key quantize(const double* values, const double* centre, double scale, do
     squares = round_to_halves(count, out, [=](auto zero, std::size_t i) { return boxed(zero, i) * factor; });
   }
   return static_cast<Key>((squares + 1) / 2);
+}
+
+inline Key quantize(ElementType type, const void* values, const double* centre, double scale, double radius,
+                    std::size_t count, Word* out) {
+  return with_elements(type, values,
+                       [=](auto* typed) { return typed_quantize(typed, centre, scale, radius, count, out); });
 }
 
 template <std::size_t kRows>

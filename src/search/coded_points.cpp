@@ -57,8 +57,8 @@ void CodedPoints::encode(std::size_t first, const RowSet& points, std::span<cons
     const std::size_t index = first + i;
     id_[index] = positions[i];
     origin_[index] = points.rows[positions[i]];
-    points.read(positions[i], coordinates.data());
-    const Encoder::Encoded encoded = codec_.encoder.encode(coordinates.data(), &full_[index * words]);
+    const Encoder::Encoded encoded =
+        codec_.encoder.encode(*points.space, origin_[index], &full_[index * words], coordinates.data());
     full_bias_[index] = encoded.bias;
     slack_[index] = encoded.slack;
   }

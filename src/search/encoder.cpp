@@ -93,10 +93,15 @@ Encoder::Encoder(const RowSet& points, Precision precision) {
   filter_ = {false, space.norm(), space.columns(), period_.empty() ? nullptr : period_.data()};
 }
 
-Encoder::Encoded Encoder::encode(const double* coordinates, Word* words) const {
-  if (!filter_.is_integer) return encode_floats(coordinates, words);
-  return {kernels_->quantize(coordinates, centre_.data(), scale_, integer_radius_, columns(), words),
-          integer_slack_};
+Encoder::Encoded Encoder::encode(const Space& space, std::size_t row, Word* words, double* scratch) const {
+  const auto quantize = [&](ElementType type, const void* values) -> Encoded {
+    return {kernels_->quantize(type, values, centre_.data(), scale_, integer_radius_, columns(), words),
+            integer_slack_};
+  };
+  if (filter_.is_integer && space.is_in_place())
+    return quantize(space.points().type(), space.points().row(row));
+  space.read(row, scratch);
+  return filter_.is_integer ? quantize(ElementType::float64, scratch) : encode_floats(scratch, words);
 }
 
 Encoder::Encoded Encoder::encode_floats(const double* coordinates, Word* words) const {

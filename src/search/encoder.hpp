@@ -39,7 +39,8 @@ class Encoder {
     /// Bounds the rounding error of this point plus that of any point near it.
     float slack;
   };
-  Encoded encode(const double* coordinates, Word* words) const;
+  /// `scratch` holds `columns()` values.
+  Encoded encode(const Space& space, std::size_t row, Word* words, double* scratch) const;
 
   /// One coordinate of an encoded point.
   float coordinate(const Word* words, std::size_t column) const {

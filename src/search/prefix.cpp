@@ -85,8 +85,7 @@ FloatMatrix encoded_sample(const RowSet& points, const Encoder& encoder, std::si
   std::vector<Word> words(encoder.words());
   std::vector<float> centre(columns);
   for (std::size_t i = 0; i < count; ++i) {
-    points.read(i * points.size() / count, coordinates.data());
-    encoder.encode(coordinates.data(), words.data());
+    encoder.encode(*points.space, points.rows[i * points.size() / count], words.data(), coordinates.data());
     for (std::size_t column = 0; column < columns; ++column) {
       sample.row(i)[column] = encoder.coordinate(words.data(), column) * 0x1p-15F;
       centre[column] += sample.row(i)[column];

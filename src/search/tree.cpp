@@ -22,8 +22,8 @@ class FloatReader {
 
   /// Returns the point's slack.
   float read(const RowSet& points, std::size_t position, float* out) {
-    points.read(position, coordinates_.data());
-    const float slack = encoder_.encode(coordinates_.data(), words_.data()).slack;
+    const float slack =
+        encoder_.encode(*points.space, points.rows[position], words_.data(), coordinates_.data()).slack;
     std::ranges::transform(words_, out, [](Word word) { return std::bit_cast<float>(word); });
     return slack;
   }
