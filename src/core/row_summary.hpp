@@ -4,7 +4,7 @@
 
 namespace dimscope {
 
-/// What one pass on the GPU learns about a row, which spares the host from reading it.
+/// What one pass learns about a row, which spares later steps from reading it.
 struct RowSummary {
   /// Of its coordinates.
   std::uint64_t hash;

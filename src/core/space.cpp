@@ -92,6 +92,7 @@ Space::Space(const Points& points, Geometry geometry, ColumnScales scales, Execu
     is_condensed_ = points.columns() != columns_;
   }
   open_gpu_if_asked(executor);
+  summarize_small_batch(executor);
   validate_values(executor, first_row);
   if (is_precomputed() && !is_condensed_) require_symmetry(this->points(), executor);
   if (geometry_.scaling == Scaling::none) return;
@@ -116,6 +117,7 @@ Space::Space(const Points& points, const Space& fitted, Executor& executor, std:
   points_ = points;
   rows_ = points.rows();
   is_condensed_ = false;
+  summaries_.clear();
   validate_shape(points, Metric::euclidean);
   if (points.columns() != columns_) {
     fail("the new rows have ", counted(points.columns(), "column"), " but the reference has ", columns_,
@@ -137,6 +139,26 @@ Space Space::with_coordinates(const double* coordinates) const {
 void Space::open_gpu_if_asked(Executor& executor) {
   const bool is_asked = points_.device() == Device::cuda || executor.execution().device == Device::cuda;
   gpu_ = is_asked ? open_on_gpu(points_, geometry_, executor) : nullptr;
+}
+
+/// One pass instead of three, each of which would fetch rows from another core's cache.
+void Space::summarize_small_batch(Executor& executor) {
+  constexpr std::size_t kMostRows = 1024;
+  if (rows_ > kMostRows || gpu_ || is_precomputed() || geometry_.scaling != Scaling::none || !is_in_place())
+    return;
+  summaries_.resize(rows_);
+  executor.for_chunks("checking values", rows_, grain_for(2 * columns_),
+                      [&](std::size_t begin, std::size_t end, std::size_t) {
+                        Buffer<double> values(columns_);
+                        for (std::size_t row = begin; row < end; ++row) {
+                          if (row + 1 < end) prefetch(row + 1);
+                          read(row, values.data());
+                          RowSummary& summary = summaries_[row];
+                          summary.hash = kernels_->hash(values.data(), columns_);
+                          summary.largest = summary.magnitude =
+                              kernels_->largest_magnitude(points_.type(), points_.row(row), columns_);
+                        }
+                      });
 }
 
 void Space::validate_values(Executor& executor, std::size_t first_row) const {

@@ -43,10 +43,8 @@ class Space {
   bool uses_gpu() const { return gpu_ != nullptr; }
   /// The points on that GPU if they are there, and otherwise as they were given.
   const Points& closest() const { return gpu_ ? gpu_->closest() : points_; }
-  /// What the GPU has found out about each row; often empty.
-  std::span<const RowSummary> summaries() const {
-    return gpu_ ? gpu_->summaries() : std::span<const RowSummary>();
-  }
+  /// What is known about each row, for data on a GPU and for small batches; otherwise empty.
+  std::span<const RowSummary> summaries() const { return gpu_ ? gpu_->summaries() : summaries_; }
   const Geometry& geometry() const { return geometry_; }
   std::size_t rows() const { return rows_; }
   /// The length of what `read` writes.
@@ -82,6 +80,7 @@ class Space {
   void measure_by(const kernels::Measure& measure, const double* query, std::span<const Id> rows, double* out,
                   double* scratch) const;
   void open_gpu_if_asked(Executor& executor);
+  void summarize_small_batch(Executor& executor);
   void validate_values(Executor& executor, std::size_t first_row) const;
   void read_unnormalized(std::size_t row, double* coordinates) const;
   void read_condensed(std::size_t row, double* distances) const;
@@ -95,6 +94,7 @@ class Space {
   std::vector<double> stored_period_;
   std::vector<double> period_;
   ColumnScales scales_;
+  std::vector<RowSummary> summaries_;
   const kernels::Kernels* kernels_ = &kernels::active();
 };
 
