@@ -20,7 +20,4 @@ double standard_deviation(std::span<const double> values);
 double quantile(std::vector<double> values, double share);
 double median(std::vector<double> values);
 
-/// Does what std::nth_element does, to values without a NaN, and returns the value at `rank`.
-double partition_at(std::span<double> values, std::size_t rank);
-
 }  // namespace dimscope

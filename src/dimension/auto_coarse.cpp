@@ -6,6 +6,7 @@
 
 #include "core/message.hpp"
 #include "core/statistics.hpp"
+#include "dimension/spanning_tree.hpp"
 
 namespace dimscope {
 namespace {
@@ -82,15 +83,11 @@ bool has_many_lines(const Context& context) {
   if (context.sample_size() < context.size()) return false;
   const NeighborView lists = context.sample(2);
   std::vector<Id> leader = first_ids(lists.size());
-  const auto line_of = [&](Id point) {
-    while (leader[point] != point) point = leader[point] = leader[leader[point]];
-    return point;
-  };
   std::size_t lines = lists.size();
   for (std::size_t point = 0; point < lists.size(); ++point) {
     for (const Id other : lists.ids(point)) {
-      const Id own = line_of(static_cast<Id>(point));
-      const Id joined = line_of(other);
+      const Id own = root_of(leader, static_cast<Id>(point));
+      const Id joined = root_of(leader, other);
       leader[own] = joined;
       lines -= own != joined ? 1 : 0;
     }

@@ -66,10 +66,7 @@ class Forest {
     std::size_t rank = 0;
   };
 
-  Id part_of(Id point) {
-    while (parent_[point] != point) point = parent_[point] = parent_[parent_[point]];
-    return point;
-  }
+  Id part_of(Id point) { return root_of(parent_, point); }
 
   /// Between the flattening in `choose_edges` and the next join, every member's parent is its part.
   void update_exit(Id point) {

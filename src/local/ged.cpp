@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/declare.hpp"
-#include "core/statistics.hpp"
+#include "core/partition.hpp"
 #include "local/method.hpp"
 
 namespace dimscope {
@@ -13,7 +13,8 @@ namespace {
 /// Reorders `values`. Without `averages`, an even count gives the upper of the middle two.
 double middle(std::span<double> values, bool averages) {
   const std::size_t half = values.size() / 2;
-  const double upper = partition_at(values, half);
+  partition_at(values, half);
+  const double upper = values[half];
   return !averages || values.size() % 2 == 1 ? upper : (upper + std::ranges::max(values.first(half))) / 2;
 }
 

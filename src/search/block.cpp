@@ -8,6 +8,8 @@ using kernels::Key;
 using kernels::kPanel;
 using kernels::Word;
 
+constexpr std::array<Key, kBlock> kZeroKeys{};
+
 const Id* every_row(std::size_t from_panel) {
   static constexpr auto kRows = [] {
     std::array<std::array<Id, kBlock>, kBlock / kPanel> rows{};
@@ -32,19 +34,25 @@ void pack_panels(const Word* rows, std::size_t count, std::size_t words, Word* p
   }
 }
 
-void for_each_dot(const kernels::Filter& filter, const Word* rows, std::size_t count, const Word* panels,
-                  std::size_t columns, const DotVisitor& visit) {
-  static constexpr std::array<Key, kBlock> kZeros{};
+void find_all_keys(const kernels::Filter& filter, const Coded& rows, std::size_t count, const Coded& panel,
+                   Key* keys) {
   std::array<Key, kPanel> no_limit{};
   no_limit.fill(kernels::kNoLimit);
+  std::array<Id, kBlock + 1> hit_rows;
+  kernels::Hits hits{hit_rows.data(), keys, 0};
+  kernels::active().scan_tile(
+      filter,
+      {rows.words, rows.bias, kZeroKeys.data(), every_row(), count, panel.words, panel.bias, no_limit.data()},
+      hits);
+}
+
+void for_each_dot(const kernels::Filter& filter, const Word* rows, std::size_t count, const Word* panels,
+                  std::size_t columns, const DotVisitor& visit) {
   HitBuffer buffer;
-  kernels::Hits hits = buffer.hits();
   for (std::size_t first = 0; first < columns; first += kPanel) {
-    const kernels::Tile tile{rows,          kZeros.data(),  kZeros.data(),
-                             every_row(),   count,          panels + first * filter.words,
-                             kZeros.data(), no_limit.data()};
-    kernels::active().scan_tile(filter, tile, hits);
-    for (std::size_t row = 0; row < count; ++row) visit(row, first, hits.keys + row * kPanel);
+    find_all_keys(filter, {rows, kZeroKeys.data()}, count, {panels + first * filter.words, kZeroKeys.data()},
+                  buffer.keys.data());
+    for (std::size_t row = 0; row < count; ++row) visit(row, first, &buffer.keys[row * kPanel]);
   }
 }
 

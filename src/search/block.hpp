@@ -52,6 +52,10 @@ constexpr bool owns_pair(std::size_t block, std::size_t other) {
 /// Transposes row-major points into panels.
 void pack_panels(const kernels::Word* rows, std::size_t count, std::size_t words, kernels::Word* panels);
 
+/// Writes the kPanel keys of each of up to kBlock rows against one panel.
+void find_all_keys(const kernels::Filter& filter, const Coded& rows, std::size_t count, const Coded& panel,
+                   kernels::Key* keys);
+
 /// Gives, for each int16 row and each panel, the row, the panel's first column and the negated dot products.
 using DotVisitor =
     std::function<void(std::size_t row, std::size_t first_column, const kernels::Key* negated)>;

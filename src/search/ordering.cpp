@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/partition.hpp"
 #include "core/space.hpp"
 
 namespace dimscope {
@@ -18,33 +19,12 @@ using kernels::kPanel;
 using Entry = std::uint64_t;
 
 /// Passes over this many points are long enough to check for cancellation.
-constexpr std::ptrdiff_t kLongPass = 1 << 18;
+constexpr std::size_t kLongPass = 1 << 18;
 
 Entry entry_of(float coordinate, Id point) {
   const auto bits = std::bit_cast<std::uint32_t>(coordinate);
   const std::uint32_t ordered = bits ^ ((0U - (bits >> 31)) | 0x80000000U);
   return Entry{ordered} << 32 | static_cast<std::uint32_t>(point);
-}
-
-/// std::nth_element without the mispredicted branches, which make up most of its time.
-void select_lowest(Entry* begin, Entry* nth, Entry* end, Executor& executor) {
-  for (int round = 0; begin < nth && nth < end; ++round) {
-    const std::ptrdiff_t size = end - begin;
-    if (size <= 3 || round == 64) return std::nth_element(begin, nth, end);
-    if (size > kLongPass) executor.checkpoint();
-    const Entry a = begin[size / 4];
-    const Entry b = begin[size / 2];
-    const Entry c = begin[size - 1 - size / 8];
-    const Entry pivot = std::max(std::min(a, b), std::min(std::max(a, b), c));
-    Entry* split = begin;
-    for (Entry* at = begin; at < end; ++at) {
-      const Entry entry = *at;
-      *at = *split;
-      *split = entry;
-      split += entry < pivot ? 1 : 0;
-    }
-    (split <= nth ? begin : end) = split;
-  }
 }
 
 std::size_t widest_column(const Sketch& sketch, std::span<const Id> points, std::vector<float>& moments) {
@@ -89,8 +69,10 @@ class Splitter {
     const std::size_t column = widest_column(sketch_, std::span(order_).subspan(cell.begin, size), scratch);
     for (std::size_t i = cell.begin; i < cell.end; ++i)
       entries_[i] = entry_of(sketch_.row(order_[i])[column], order_[i]);
-    select_lowest(entries_.data() + cell.begin, entries_.data() + middle, entries_.data() + cell.end,
-                  executor_);
+    partition_at(std::span(entries_).subspan(cell.begin, cell.end - cell.begin), middle - cell.begin,
+                 [&](std::size_t size) {
+                   if (size > kLongPass) executor_.checkpoint();
+                 });
     for (std::size_t i = cell.begin; i < cell.end; ++i) order_[i] = static_cast<Id>(entries_[i] & UINT32_MAX);
     return {Cell{cell.begin, middle}, Cell{middle, cell.end}};
   }

@@ -2,7 +2,6 @@
 // encoded points to another core takes longer than encoding them again. The keys of all pairs come first, so
 // that each list knows its limit before it is filled.
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <mutex>
 #include <utility>
@@ -91,18 +90,10 @@ class Share {
   Block block(std::size_t panel) const { return points_.block(panel, count_); }
 
   void compare(std::size_t panel, std::size_t other) {
-    static constexpr std::array<Key, kPanel> kZeros{};
-    std::array<Key, kPanel> no_limit{};
-    no_limit.fill(kernels::kNoLimit);
-    std::array<Id, kPanel + 1> hit_rows{};
     const Block rows = block(other);
     if (std::exchange(packed_panel_, panel) != panel) packed_.pack(0, block(panel));
-    const Coded columns = packed_.block(0, kPanel).full;
-    kernels::Hits hits{hit_rows.data(), square_.tile(panel, other), 0};
-    kernel_.scan_tile(encoder_.filter(),
-                      {rows.full.words, rows.full.bias, kZeros.data(), every_row(), rows.size, columns.words,
-                       columns.bias, no_limit.data()},
-                      hits);
+    find_all_keys(encoder_.filter(), rows.full, rows.size, packed_.block(0, kPanel).full,
+                  square_.tile(panel, other));
   }
 
   const kernels::Kernels& kernel_ = kernels::active();

@@ -10,6 +10,11 @@
 
 namespace dimscope::oracle {
 
+/// A size from 1 up, with every order of magnitude equally likely.
+inline std::size_t up_to(Random& random, double most) {
+  return static_cast<std::size_t>(std::pow(most, random.uniform()));
+}
+
 /// A curved sheet of the given dimension.
 inline Cloud sheet(std::size_t rows, std::size_t columns, std::size_t dimension, std::uint64_t seed) {
   Random random(seed);

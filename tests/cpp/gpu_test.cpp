@@ -137,16 +137,13 @@ TEST_F(Gpu, EqualsTheCpuOnRandomProblems) {
   for (std::uint64_t seed = 0; seed < 120; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Random random(seed, 2);
-    const auto up_to = [&](double most) {
-      return static_cast<std::size_t>(std::pow(most, random.uniform()));
-    };
-    Cloud cloud = sheet(7 + up_to(2000), 1 + up_to(400), up_to(30), seed);
+    Cloud cloud = sheet(7 + up_to(random, 2000), 1 + up_to(random, 400), up_to(random, 30), seed);
     Geometry geometry;
     geometry.metric =
         std::array{Metric::euclidean, Metric::cosine, Metric::manhattan, Metric::chebyshev}[seed % 4];
     geometry.scaling = random.below(3) == 0 ? Scaling::standard : Scaling::none;
     geometry.exclude_window = random.below(4) == 0 ? 2 : 0;
-    const std::size_t k = std::min(up_to(300), cloud.rows - 5);
+    const std::size_t k = std::min(up_to(random, 300), cloud.rows - 5);
     const auto check = [&]<class T>(T offset) {
       std::vector<T> values;
       for (const double value : cloud.values) values.push_back(static_cast<T>(40 * value + offset));

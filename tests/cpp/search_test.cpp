@@ -84,15 +84,13 @@ TEST(Search, EqualsNaiveOnRandomProblems) {
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Random random(seed, 1);
-    const auto up_to = [&](double most) {
-      return static_cast<std::size_t>(std::pow(most, random.uniform()));
-    };
-    Cloud cloud = sheet((seed % 4 == 0 ? 1025 : 7) + up_to(1000), up_to(90), up_to(10), seed);
+    Cloud cloud =
+        sheet((seed % 4 == 0 ? 1025 : 7) + up_to(random, 1000), up_to(random, 90), up_to(random, 10), seed);
     Geometry geometry;
     geometry.metric = std::array{Metric::euclidean, Metric::manhattan, Metric::chebyshev, Metric::hamming,
                                  Metric::euclidean}[seed % 5];
     geometry.exclude_window = random.below(4) == 0 ? 2 : 0;
-    const std::size_t k = std::min(up_to(300), cloud.rows - 5);
+    const std::size_t k = std::min(up_to(random, 300), cloud.rows - 5);
     const std::size_t type = random.below(6);
     if (type < 4) cloud = with(hazards()[random.below(hazards().size())].second, cloud);
     if (geometry.metric != Metric::hamming && type < 2 && random.below(2) == 0) {
